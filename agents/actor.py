@@ -1,0 +1,69 @@
+"""The actor: a random policy whose parameters a learner moves along their eligibility."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from quadruped.errors import InputError
+
+from . import gaussian
+from .features import FeatureName, Features, FeatureSettings
+from .saved import Saved
+from .spaces import BoxActions, States
+
+MAX_PARAMETERS = 2_000_000
+Deviation = Annotated[float, Field(ge=0.001, le=10)]
+
+
+class ActorSettings(FeatureSettings):
+    actor: FeatureName = "linear"
+    sigma_min: Deviation = 0.1
+    sigma_start: Deviation = 0.7
+    sigma_max: Deviation = 1.3
+    bounds: Literal["resample", "clip"] = "resample"
+    truncation: bool = True  # whether the eligibility knows about the bounds
+    sigma_squared: bool = True  # whether steps are scaled by sigma squared
+
+    @model_validator(mode="after")
+    def _deviations_in_order(self) -> Self:
+        if not self.sigma_min < self.sigma_start < self.sigma_max:
+            raise ValueError("sigma_start must be between sigma_min and sigma_max")
+        return self
+
+
+class GaussianActor(Saved):
+    """Called with an observation, it is the policy without exploration."""
+
+    def __init__(self, states: States, actions: BoxActions, features: Features, settings: ActorSettings) -> None:
+        if features.size * len(actions) > MAX_PARAMETERS:
+            raise InputError(f"The actor would have over {MAX_PARAMETERS:,} weights. Give it fewer features.")
+        self.states, self.actions, self.features = states, actions, features
+        self.sigma_min, self.sigma_max = settings.sigma_min, settings.sigma_max
+        self.sigma_start = settings.sigma_start
+        self.resample = settings.bounds == "resample"
+        self.truncation = settings.truncation and self.resample
+        self.sigma_squared = settings.sigma_squared
+        self.theta = np.zeros((features.size + 1, len(actions)))
+        self.theta[-1] = np.log((self.sigma_start - self.sigma_min) / (self.sigma_max - self.sigma_start))
+
+    def __call__(self, observation: Any) -> np.ndarray:
+        active, x = self.features(self.states(observation))
+        return self.actions(gaussian.moments(self.theta, active, x, self.sigma_min, self.sigma_max)[0])
+
+    def explore(self, state: np.ndarray, rng: np.random.Generator, trace: np.ndarray) -> np.ndarray:
+        """Draw a point in the action cube, and add its eligibility to `trace`."""
+        active, x = self.features(state)
+        low, high = self.sigma_min, self.sigma_max
+        mu_sigma = gaussian.moments(self.theta, active, x, low, high)
+        point = gaussian.sample(mu_sigma, rng.standard_normal((trace.shape[1], gaussian.DRAWS)), self.resample)
+        gaussian.add_eligibility(trace, 1.0, mu_sigma, point, active, x, low, high, self.truncation, self.sigma_squared)
+        return np.asarray(point)
+
+    def relative_entropy(self) -> float:
+        """The entropy left, from 1 at the start to 0 when every deviation is at its least."""
+        sigma = self.sigma_min + (self.sigma_max - self.sigma_min) / (1 + np.exp(-self.deviation_logits()))
+        return float(np.log(sigma / self.sigma_min).mean() / np.log(self.sigma_start / self.sigma_min))
+
+    def deviation_logits(self) -> np.ndarray:
+        return self.theta[-1]

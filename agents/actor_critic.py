@@ -1,0 +1,93 @@
+"""The actor-critic of Kimura and Kobayashi (figure 1)."""
+
+import copy
+import math
+from typing import Annotated, Any
+
+import numpy as np
+from numba import njit
+from pydantic import Field
+
+from .actor import ActorSettings, GaussianActor
+from .critic import Critic
+from .features import FEATURES, Experience, FeatureName
+from .protocol import Policy, Task, Transition
+from .saved import Saved
+from .spaces import BoxActions, States
+
+Rate = Annotated[float, Field(ge=0, le=100)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+ERROR_MEMORY_STEPS = 200
+MAX_DEVIATIONS = 3.0
+
+
+class ActorCriticSettings(ActorSettings):
+    critic: FeatureName = "grid"
+    discount: Annotated[float, Field(ge=0, lt=1)] = 0.8
+    critic_rate: Share = 0.1
+    actor_rate: Rate = 0.4
+    sigma_rate: Rate = 0.05
+    trace: Share = 0.5  # lambda: what is left of an eligibility a step later; 0 turns traces off
+    settling_steps: Annotated[float, Field(gt=0)] = 1e9
+
+
+class ActorCritic(Saved):
+    Settings: type[ActorCriticSettings] = ActorCriticSettings
+
+    def __init__(self, task: Task, seed: int, **settings: Any) -> None:
+        self.settings = chosen = self.Settings.checked(settings, "agent.")
+        self.rng = np.random.default_rng(seed)
+        states = States(task.observation_space)
+        self.critic = Critic(FEATURES[chosen.critic](states, chosen, self.rng), chosen.critic_rate, chosen.discount)
+        self.actor = self.make_actor(states, BoxActions(task.action_space))
+        self.trace = np.zeros_like(self.actor.theta)
+        self.steps, self.error_mean, self.error_variance = 0, 0.0, 0.0
+
+    def make_actor(self, states: States, actions: BoxActions) -> GaussianActor:
+        features = FEATURES[self.settings.actor](states, self.settings, self.rng)
+        return GaussianActor(states, actions, features, self.settings)
+
+    def act(self, observation: Any) -> np.ndarray:
+        actor = self.actor
+        return actor.actions(actor.explore(actor.states(observation), self.rng, self.trace))
+
+    def learn(self, transition: Transition) -> None:
+        actor, critic = self.actor, self.critic
+        state, next_state = actor.states(transition.observation), actor.states(transition.next_observation)
+        delta = critic.learn(state, transition.reward, next_state, transition.terminated)
+        ended = transition.terminated or transition.truncated
+        self.reinforce(self._standardised(delta), 0.0 if ended else self.settings.trace)
+        if critic.features.adapts or actor.features.adapts:
+            experience = Experience(state, transition.reward, next_state, ended, actor.relative_entropy())
+            critic.features.update(experience, critic.weights)
+            actor.features.update(experience, actor.theta)
+
+    def reinforce(self, delta: float, trace_decay: float) -> None:
+        settings = self.settings
+        step = delta / (1.0 + self.steps / settings.settling_steps)
+        ascend(self.actor.theta, self.trace, settings.actor_rate * step, settings.sigma_rate * step, trace_decay)
+
+    def _standardised(self, delta: float) -> float:
+        """The TD error in units of its recent deviation, so that one rate suits every robot and reward."""
+        self.steps += 1
+        weight = 1.0 / min(self.steps, ERROR_MEMORY_STEPS)
+        delta -= self.error_mean
+        self.error_mean += weight * delta
+        self.error_variance += weight * (delta * delta - self.error_variance)
+        return max(-MAX_DEVIATIONS, min(MAX_DEVIATIONS, delta / (math.sqrt(self.error_variance) + 1e-9)))
+
+    def policy(self) -> Policy:
+        return copy.deepcopy(self.actor)
+
+
+@njit(cache=True)
+def ascend(theta: np.ndarray, eligibility: np.ndarray, mean_step: float, sigma_step: float, decay: float) -> None:
+    """theta += alpha delta e (equation 1); then the eligibility fades. The last row is the deviations'."""
+    for row in range(len(theta)):
+        step = sigma_step if row == len(theta) - 1 else mean_step
+        for column in range(theta.shape[1]):
+            theta[row, column] += step * eligibility[row, column]
+            # A trace left to fade for ever turns into subnormal numbers, which are slow.
+            faded = decay * eligibility[row, column]
+            eligibility[row, column] = faded if abs(faded) > 1e-30 else 0.0

@@ -1,0 +1,53 @@
+"""What every kind of features offers to a learner."""
+
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from quadruped.settings import Settings
+
+from ..saved import Saved
+
+Active = tuple[np.ndarray, np.ndarray]  # the features that are not zero: their numbers and their values
+Regrouping = tuple[int, list[int]]  # a feature, and those whose mean weights it now takes
+FeatureName = Literal["linear", "grid", "cmac", "rbf", "sigmoid", "instances", "splitting", "clustered"]
+
+ONE = np.ones(1)
+
+
+class FeatureSettings(Settings):
+    bias: Annotated[float, Field(ge=0, le=10)] = 0.1  # linear: the constant feature, beside each angle's -1 to 1
+    cuts: Annotated[int, Field(ge=1, le=1024)] = 2  # grid, clustered: the parts of each range
+    tilings: Annotated[int, Field(ge=1, le=64)] = 8  # cmac
+    tiles: Annotated[int, Field(ge=0, le=1024)] = 0  # cmac: across each range; 0 suits them to the dimensions
+    count: Annotated[int, Field(ge=2, le=4096)] = 256  # rbf, sigmoid; the most for instances, splitting
+    width: Annotated[float, Field(gt=0, le=10)] = 0.5  # rbf, instances: a distance, per dimension
+    merge_entropy: Annotated[float, Field(ge=0, le=1)] = 0.6  # clustered: merge at this entropy or below
+
+
+class Experience(NamedTuple):
+    """What features may adapt to."""
+
+    state: np.ndarray
+    reward: float
+    next_state: np.ndarray
+    ends_episode: bool
+    entropy: float  # of the policy in `state`, from 1 at the start of learning to 0
+
+
+class Features(Saved):
+    size: int  # how many weights a learner needs
+    adapts = False
+
+    def __call__(self, state: np.ndarray) -> Active:
+        raise NotImplementedError
+
+    def adapt(self, experience: Experience) -> list[Regrouping]:
+        return []
+
+    def update(self, experience: Experience, *weights: np.ndarray) -> None:
+        """Adapt, and carry the learner's `weights`, one row a feature, over to the new features."""
+        for feature, sources in self.adapt(experience):
+            for rows in weights:
+                rows[feature] = rows[sources].mean(axis=0)

@@ -1,0 +1,84 @@
+"""Agents by name, and their policies from saved arrays. Modules are imported only when named."""
+
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from quadruped.errors import InputError, unknown
+from quadruped.files import Arrays
+
+from .protocol import Agent, Policy, Task
+from .saved import Saved, rebuilt
+
+AGENTS = {
+    "actor-critic": "actor_critic:ActorCritic",
+    "planner": "planner.agent:Planner",
+    "cma-es": "cma_es:CmaEs",
+    "natural-actor-critic": "natural_actor_critic:NaturalActorCritic",
+    "mixture-actor-critic": "mixture_actor_critic:MixtureActorCritic",
+    "q-learning": "q_learning:QLearning",
+    "profit-sharing": "profit_sharing:ProfitSharing",
+    "sac": "baselines:Sac",
+    "ppo": "baselines:Ppo",
+}
+POLICY_MODULES = {
+    "GaussianActor": "actor",
+    "MixtureActor": "mixture_actor_critic",
+    "GreedyPolicy": "tables",
+    "CyclePolicy": "cycle",
+    "NetworkPolicy": "network",
+}
+METHODS = ("act", "learn", "policy", "state", "restore")
+
+
+def code_name(code: Any) -> str:
+    """The module:name by which a user's class or function is recorded."""
+    return code if isinstance(code, str) else f"{code.__module__}:{getattr(code, '__qualname__', 'callable')}"
+
+
+def import_named(name: str) -> Any:
+    """A user's `package.module:Name`, which may be in the current folder."""
+    if os.getcwd() not in sys.path:  # noqa: PTH109
+        sys.path.append(os.getcwd())  # noqa: PTH109
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"Cannot import '{name}': {error}. Give package.module:Name.") from None
+
+
+def agent_class(agent: str | type) -> Any:
+    if isinstance(agent, str) and agent in AGENTS:
+        return pkgutil.resolve_name(f"{__package__}.{AGENTS[agent]}")
+    if isinstance(agent, str) and ":" not in agent:
+        raise unknown("agent", agent, [*AGENTS, "package.module:Class"])
+    found = import_named(agent) if isinstance(agent, str) else agent
+    if missing := [method for method in METHODS if not hasattr(found, method)]:
+        raise InputError(f"{code_name(agent)} is not an agent: it has no {', '.join(missing)}. See docs/own-agent.md.")
+    return found
+
+
+def make_agent(agent: str | type, task: Task, seed: int, settings: Mapping[str, Any]) -> Agent:
+    import inspect
+
+    build = agent_class(agent)
+    try:
+        inspect.signature(build).bind(task, seed, **settings)
+    except TypeError as error:
+        raise InputError(f"{code_name(agent)} cannot be built as Class(task, seed, **settings): {error}.") from None
+    made: Agent = build(task, seed, **settings)
+    return made
+
+
+def policy_arrays(policy: Policy) -> Arrays:
+    """The policy as arrays, or nothing if it is a user's own code."""
+    is_built_in = isinstance(policy, Saved) and type(policy).__module__.startswith(f"{__package__}.")
+    return policy.state() if is_built_in and isinstance(policy, Saved) else {}
+
+
+def policy_from(arrays: Arrays) -> Policy:
+    importlib.import_module(f"{__package__}.{POLICY_MODULES[arrays['class'].item()]}")
+    policy: Policy = rebuilt(arrays)
+    return policy

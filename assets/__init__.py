@@ -1,0 +1,1 @@
+"""Bundled robots and their trained gaits."""

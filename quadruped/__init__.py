@@ -1,0 +1,33 @@
+"""A testbed in which a simulated legged robot learns to walk."""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from quadruped.errors import InputError
+
+if TYPE_CHECKING:
+    from quadruped.robot.load import load_robot
+    from quadruped.runs.run import Run, evaluate, load
+    from quadruped.runs.training import train
+
+__all__ = ["InputError", "Run", "evaluate", "load", "load_robot", "train"]
+
+# Imported on first use, so that `quadruped --help` does not wait for them.
+_MODULES = {
+    "Run": "runs.run",
+    "evaluate": "runs.run",
+    "load": "runs.run",
+    "load_robot": "robot.load",
+    "train": "runs.training",
+}
+
+gymnasium.register("Quadruped-v0", "quadruped.env:QuadrupedEnv")
+gymnasium.register("GridWorld-v0", "quadruped.grid_world:GridWorld")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'quadruped' has no attribute '{name}'")
+    return pkgutil.resolve_name(f"quadruped.{_MODULES[name]}:{name}")

@@ -1,0 +1,4 @@
+from quadruped.scripts.main import main
+
+if __name__ == "__main__":
+    main()

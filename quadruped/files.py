@@ -1,0 +1,83 @@
+"""Writing files so that a crash or a full disk never leaves half of one."""
+
+import csv
+import io
+import os
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from quadruped.errors import InputError
+
+Arrays = dict[str, np.ndarray]
+
+MAX_ARRAY_FILE_BYTES = 2**30  # unpacked
+SPREADSHEET_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{path.name}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    with replacing(path) as scratch:
+        np.savez_compressed(scratch, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: Path) -> Arrays:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_FILE_BYTES:
+                raise ValueError("it unpacks to over 1 GiB")
+        with np.load(path, allow_pickle=False) as stored:
+            return dict(stored)
+    except Exception as error:  # zipfile, zlib and numpy each have their own ways to fail
+        raise InputError(f"{path} is missing or damaged ({error}). Restore it from a copy.") from None
+
+
+def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def section(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """The inverse of `prefixed`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+
+
+def csv_text(rows: Sequence[Sequence[Any]]) -> str:
+    """CSV in which no text is read as a formula by a spreadsheet."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, float):
+            return "" if np.isnan(value) else f"{value:.9g}"
+        is_formula = isinstance(value, str) and value.startswith(SPREADSHEET_FORMULA_STARTS)
+        return f"'{value}" if is_formula else value
+
+    text = io.StringIO()
+    csv.writer(text).writerows([cell(value) for value in row] for row in rows)
+    return text.getvalue()
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    write_text(path, csv_text([columns, *([row.get(name, "") for name in columns] for row in rows)]))

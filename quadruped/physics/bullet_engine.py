@@ -1,0 +1,208 @@
+"""The PyBullet engine.
+
+Bullet solves friction along two fixed axes of its own, with a different step size for each. A sliding foot
+is then steered by the floor's grain: a straight gait can swing round to 45 degrees and stay there. So before
+each action the whole scene is turned until the trunk faces between those axes. That only changes the
+coordinates, and it makes a gait behave the same on every heading.
+"""
+
+import itertools
+import math
+import weakref
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from quadruped.physics.bullet_model import load, pybullet
+from quadruped.physics.interface import Conditions, Contact, Physics, State, Terrain
+from quadruped.robot.geometry import principal_axes, rpy_from_rotation
+from quadruped.robot.model import Robot
+
+SOLVER_ITERATIONS = 45
+FACING_RAD = math.pi / 4
+ORIGIN = (0.0, 0.0, 0.0)
+ROBOT_GROUP, GROUND_GROUP = 1, 2
+EVERYTHING = ROBOT_GROUP | GROUND_GROUP
+
+
+def _turned(vector: Sequence[float], angle_rad: float) -> tuple[float, float, float]:
+    cos, sin, (x, y, z) = math.cos(angle_rad), math.sin(angle_rad), vector
+    return cos * x - sin * y, sin * x + cos * y, z
+
+
+def _yaw(angle_rad: float) -> tuple[float, float, float, float]:
+    return 0.0, 0.0, math.sin(angle_rad / 2), math.cos(angle_rad / 2)
+
+
+def base_frame(robot: Robot) -> Sequence[float]:
+    """The orientation by which Bullet knows a level trunk: that of its principal axes."""
+    return tuple(pybullet.getQuaternionFromEuler(rpy_from_rotation(principal_axes(robot.bodies[0].inertia)[1])))
+
+
+def _add_ground(shape: int, client: int) -> int:
+    # As a plain rigid body, the ground costs the articulated solver nothing.
+    ground = pybullet.createMultiBody(0, shape, useMaximalCoordinates=True, physicsClientId=client)
+    pybullet.changeDynamics(ground, -1, lateralFriction=1.0, physicsClientId=client)  # times the robot's
+    return int(ground)
+
+
+def add_bumps(terrain: Terrain, client: int) -> int:
+    shape = pybullet.createCollisionShape(
+        pybullet.GEOM_HEIGHTFIELD,
+        meshScale=(terrain.cell_m, terrain.cell_m, 1.0),
+        heightfieldData=terrain.heights_m.ravel().tolist(),
+        numHeightfieldRows=terrain.heights_m.shape[1],
+        numHeightfieldColumns=terrain.heights_m.shape[0],
+        physicsClientId=client,
+    )
+    return _add_ground(shape, client)
+
+
+class Client:
+    """PyBullet's functions, bound to one simulation of our own."""
+
+    def __init__(self) -> None:
+        self.id = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, pybullet.disconnect, self.id)
+
+    def __getattr__(self, name: str) -> Any:
+        function = self.__dict__[name] = partial(getattr(pybullet, name), physicsClientId=self.id)
+        return function
+
+
+class BulletPhysics(Physics):
+    def __init__(self, robot: Robot, step_s: float, terrain: Terrain | None) -> None:
+        super().__init__(robot, step_s)
+        self._client = client = Client()
+        client.setPhysicsEngineParameter(
+            fixedTimeStep=step_s,
+            numSolverIterations=SOLVER_ITERATIONS,
+            deterministicOverlappingPairs=1,
+            enableFileCaching=0,
+        )
+        self._grounds = [_add_ground(client.createCollisionShape(pybullet.GEOM_PLANE), client.id)]
+        self._bumps_m = float(terrain.heights_m.max()) if terrain else 0.0
+        if terrain is not None:
+            self._grounds.append(add_bumps(terrain, client.id))
+        self._body = load(robot, client.id, pybullet.URDF_USE_SELF_COLLISION if robot.colliding_bodies else 0)
+        if robot.colliding_bodies:
+            for a, b in itertools.combinations(range(len(robot.bodies)), 2):
+                collide = (a, b) in robot.colliding_bodies
+                client.setCollisionFilterPair(self._body, self._body, a - 1, b - 1, collide)
+        client.changeDynamics(self._body, -1, linearDamping=0.0, angularDamping=0.0)
+        self._joints = list(range(len(robot.joints)))
+        self._level = base_frame(robot)
+        self._to_trunk = pybullet.invertTransform(ORIGIN, self._level)
+        self._gains = [self.servo_gain] * len(self._joints)
+        self._scene_yaw_rad = 0.0  # from the world's axes to Bullet's
+        self._apply(Conditions.nominal(robot))
+
+    def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
+        client = self._client
+        if conditions != self._conditions:
+            self._apply(conditions)
+        self._scene_yaw_rad = 0.0
+        client.resetBasePositionAndOrientation(self._body, (0, 0, height_m), self._level)
+        for joint, angle_rad in enumerate(angles_rad.tolist()):
+            client.resetJointState(self._body, joint, angle_rad, 0.0)
+        # Setting a filter makes Bullet forget the link's cached contacts, which would carry history.
+        for link in range(-1, len(self._joints)):
+            client.setCollisionFilterGroupMask(self._body, link, ROBOT_GROUP, EVERYTHING)
+        self.set_targets(angles_rad)
+
+    def _apply(self, conditions: Conditions) -> None:
+        client, self._conditions = self._client, conditions
+        for index, body in enumerate(self.robot.bodies):
+            client.changeDynamics(
+                self._body,
+                index - 1,
+                mass=body.mass_kg * conditions.mass_factor + (conditions.payload_kg if index == 0 else 0.0),
+                localInertiaDiagonal=principal_axes(body.inertia)[0] * conditions.mass_factor,
+                lateralFriction=conditions.friction,
+            )
+        for index, joint in enumerate(self.robot.joints):
+            # Only this call takes a top speed, which then stays with the motor.
+            client.setJointMotorControl2(self._body, index, pybullet.POSITION_CONTROL, maxVelocity=joint.drive_rad_s)
+        # Bullet centres a height field on the middle of its heights.
+        self._ground_centres_m = [ORIGIN, np.add(conditions.terrain_shift_m, (0, 0, self._bumps_m / 2)).tolist()]
+
+    def _turn_scene(self) -> None:
+        client, (position_m, base) = self._client, self._client.getBasePositionAndOrientation(self._body)
+        trunk = State(*pybullet.multiplyTransforms(position_m, base, *self._to_trunk), ())
+        angle_rad = FACING_RAD - trunk.heading_rad
+        self._place_turned(_turned(position_m, angle_rad), base, angle_rad)
+        self._scene_yaw_rad = yaw_rad = math.remainder(self._scene_yaw_rad + angle_rad, math.tau)
+        client.setGravity(*_turned(self._conditions.gravity_m_s2, yaw_rad))
+        for ground, centre_m in zip(self._grounds, self._ground_centres_m):
+            client.resetBasePositionAndOrientation(ground, _turned(centre_m, yaw_rad), _yaw(yaw_rad))
+
+    def _place_turned(self, position_m: Sequence[float], base: Sequence[float], angle_rad: float) -> None:
+        linear, angular = self._client.getBaseVelocity(self._body)
+        _, turned = pybullet.multiplyTransforms(ORIGIN, _yaw(angle_rad), ORIGIN, base)
+        self._client.resetBasePositionAndOrientation(self._body, position_m, turned)
+        self._client.resetBaseVelocity(self._body, _turned(linear, angle_rad), _turned(angular, angle_rad))
+
+    def set_targets(self, angles_rad: np.ndarray) -> None:
+        self._turn_scene()
+        self._client.setJointMotorControlArray(
+            self._body,
+            self._joints,
+            pybullet.POSITION_CONTROL,
+            targetPositions=angles_rad.tolist(),
+            forces=self._conditions.torques_nm,
+            positionGains=self._gains,
+        )
+
+    def advance(self, steps: int) -> None:
+        # Bullet's own numSubSteps would multiply every servo's torque.
+        step, client = pybullet.stepSimulation, self._client.id
+        for _ in range(steps):
+            step(client)
+
+    def state(self) -> State:
+        position_m, base = self._client.getBasePositionAndOrientation(self._body)
+        trunk = pybullet.multiplyTransforms(ORIGIN, base, *self._to_trunk)
+        _, quaternion = pybullet.multiplyTransforms(ORIGIN, _yaw(-self._scene_yaw_rad), *trunk)
+        joints = self._client.getJointStates(self._body, self._joints)
+        return State(_turned(position_m, -self._scene_yaw_rad), quaternion, [joint[0] for joint in joints])
+
+    def contacts(self) -> list[Contact]:
+        points = self._client.getContactPoints(bodyA=self._body)
+        return [Contact(point[3] + 1, _turned(point[5], -self._scene_yaw_rad)) for point in points if self._carries(point)]
+
+    def trunk_touches(self) -> bool:
+        return any(map(self._carries, self._client.getContactPoints(bodyA=self._body, linkIndexA=-1)))
+
+    def _carries(self, point: tuple[Any, ...]) -> bool:
+        other_body, distance_m, force_n = point[2], point[8], point[9]
+        return other_body != self._body and (force_n > 0 or distance_m <= 0)
+
+    def torques_nm(self) -> np.ndarray:
+        return np.array([joint[3] for joint in self._client.getJointStates(self._body, self._joints)])
+
+    def push(self, velocity_m_s: np.ndarray) -> None:
+        linear, angular = self._client.getBaseVelocity(self._body)
+        self._client.resetBaseVelocity(self._body, np.add(linear, _turned(velocity_m_s.tolist(), self._scene_yaw_rad)), angular)
+
+    def turn(self, angle_rad: float) -> None:
+        position_m, base = self._client.getBasePositionAndOrientation(self._body)
+        self._place_turned(position_m, base, angle_rad)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def touching_bodies(robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:
+    """The pairs of bodies that come within `margin_m` of each other in any of the poses."""
+    client = Client()
+    # Bullet measures distances only between two models, so the robot is compared with its twin.
+    twins = [load(robot, client.id) for _ in range(2)]
+    pairs = set()
+    for pose in poses_rad[:, :, None].tolist():
+        for twin in twins:
+            client.resetJointStatesMultiDof(twin, range(len(pose)), pose)
+        pairs |= {(point[3] + 1, point[4] + 1) for point in client.getClosestPoints(*twins, margin_m)}
+    client.close()
+    return {(a, b) for a, b in pairs if a < b and robot.joints[b - 1].parent != a}

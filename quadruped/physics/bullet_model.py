@@ -1,0 +1,95 @@
+"""Importing PyBullet quietly, and handing it a Robot as a URDF that it reads correctly."""
+
+import ctypes
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from quadruped.robot.geometry import pose_of, principal_axes, rpy_from_rotation
+from quadruped.robot.model import Body, Mechanism, Shape
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Drop what C code prints, which redirecting sys.stdout would miss."""
+    flush = ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush
+    flush(None)
+    saved = [os.dup(1), os.dup(2)]
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        flush(None)
+        for descriptor, copy in enumerate(saved, 1):
+            os.dup2(copy, descriptor)
+            os.close(copy)
+
+
+with silenced():
+    import pybullet
+
+__all__ = ["load", "pybullet", "silenced"]
+
+
+def load(mechanism: Mechanism, client: int, flags: int = 0, drawn: bool = False) -> int:
+    """Add the mechanism to a simulation. Link i is body i + 1; names never reach the engine.
+
+    A `drawn` one has its visual shapes, and nothing to collide with.
+    """
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        parts = [_link(index, body, folder, drawn) for index, body in enumerate(mechanism.bodies)]
+        for index, joint in enumerate(mechanism.joints):
+            lower, upper = joint.limits_rad or (0, -1)  # Bullet clamps targets unless lower > upper
+            parts.append(
+                f'<joint name="j{index}" type="{"revolute" if joint.limits_rad else "continuous"}">'
+                f'<parent link="b{joint.parent}"/><child link="b{index + 1}"/>{_origin(joint.origin)}'
+                f'<axis xyz="{_words(joint.axis)}"/><dynamics damping="{joint.damping_nm_s}"/>'
+                f'<limit lower="{lower}" upper="{upper}" effort="0" velocity="0"/></joint>'
+            )
+        path = folder / "robot.urdf"
+        # Bullet breaks a long line wherever its buffer ends.
+        path.write_text(f'<robot name="robot">{"".join(parts)}</robot>'.replace("><", ">\n<"))
+        flags |= pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_IMPLICIT_CYLINDER
+        with silenced():
+            return int(pybullet.loadURDF(str(path), flags=flags, physicsClientId=client))
+
+
+def _words(numbers: Iterable[Any]) -> str:
+    return " ".join(repr(float(number)) for number in numbers)
+
+
+def _origin(pose: np.ndarray) -> str:
+    return f'<origin xyz="{_words(pose[:3, 3])}" rpy="{_words(rpy_from_rotation(pose[:3, :3]))}"/>'
+
+
+def _link(index: int, body: Body, folder: Path, drawn: bool) -> str:
+    moments, axes = principal_axes(body.inertia)
+    xx, yy, zz = moments.tolist()
+    shapes = ""
+    for number, shape in enumerate(body.visuals if drawn else body.collisions):
+        name = f"{index}-{number}"
+        form = f"{_origin(shape.pose)}<geometry>{_geometry(shape, folder / f'{name}.obj')}</geometry>"
+        colour = f'<material name="{name}"><color rgba="{_words(shape.rgb)} 1"/></material>'
+        shapes += f"<visual>{form}{colour}</visual>" if drawn else f"<collision>{form}</collision>"
+    return (
+        f'<link name="b{index}"><inertial>{_origin(pose_of(axes, body.centre_m))}<mass value="{body.mass_kg}"/>'
+        f'<inertia ixx="{xx}" iyy="{yy}" izz="{zz}" ixy="0" ixz="0" iyz="0"/></inertial>{shapes}</link>'
+    )
+
+
+def _geometry(shape: Shape, mesh_path: Path) -> str:
+    if shape.kind == "mesh":
+        lines = [f"v {_words(vertex)}" for vertex in shape.vertices]
+        mesh_path.write_text("\n".join(lines + [f"f {a} {b} {c}" for a, b, c in shape.faces + 1]) + "\n")
+        return f'<mesh filename="{mesh_path.name}"/>'
+    if shape.kind == "box":
+        return f'<box size="{_words(shape.size_m)}"/>'
+    return f'<{shape.kind} radius="{shape.size_m[0]}" length="{shape.size_m[-1]}"/>'

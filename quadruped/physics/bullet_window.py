@@ -1,0 +1,120 @@
+"""PyBullet's window, as a program of its own that shows the poses it is sent.
+
+PyBullet allows one window a process, prints from its own threads, and ends the process when there is no
+display. Here none of that touches the caller, which pickles to standard input and reads a byte for each answer.
+"""
+
+import os
+import pickle
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pybullet_data
+
+from quadruped.physics.bullet_engine import add_bumps, base_frame
+from quadruped.physics.bullet_model import load, pybullet
+from quadruped.physics.interface import State, Terrain
+from quadruped.robot.model import Robot
+
+LEAST_DRAW_INTERVAL_S = 1 / 100
+MOST_DRAW_INTERVAL_S = 1 / 20  # when behind, poses are skipped for this long at most
+MAX_LAG_S = 0.5
+SPEEDS = (1 / 16, 512)
+FOLLOW_LAG_S = 0.3
+FASTER, SLOWER = (pybullet.B3G_UP_ARROW, ord("+"), ord("=")), (pybullet.B3G_DOWN_ARROW, ord("-"))
+PAUSE, QUIT = (pybullet.B3G_SPACE, ord(" ")), (ord("q"),)
+
+
+class Viewer:
+    def __init__(self, robot: Robot, terrain: Terrain | None, radius_m: float, speed: float) -> None:
+        client = pybullet.connect(pybullet.GUI, options="--background_color_red=0.9 --background_color_green=0.93")
+        for feature in ("GUI", "KEYBOARD_SHORTCUTS", "MOUSE_PICKING"):
+            pybullet.configureDebugVisualizer(getattr(pybullet, f"COV_ENABLE_{feature}"), 0)
+        self._tile_m, self._radius_m = 2 * robot.leg_length_m, radius_m
+        floor = Path(pybullet_data.getDataPath(), "plane.urdf")
+        self._floor = pybullet.loadURDF(str(floor), globalScaling=self._tile_m / 2)
+        self._bumps = add_bumps(terrain, client) if terrain else None
+        self._bumps_m = terrain.heights_m.max() if terrain else 0.0
+        self._body, self._base = load(robot, client, drawn=True), base_frame(robot)
+        self._aim_m = np.zeros(3)
+        pybullet.resetDebugVisualizerCamera(2.6 * radius_m, 30, -22, self._aim_m)
+        self._speed, self._paused = speed, False
+        self._due = self._drawn = time.perf_counter()
+        self._caption, self._caption_id = "", -1
+
+    def show(self, step_s: float, state: State, terrain_shift_m: tuple[float, ...]) -> None:
+        """Show the state when it is due."""
+        now = time.perf_counter()
+        self._due = max(self._due + step_s / self._speed, now - MAX_LAG_S)
+        time.sleep(max(0.0, self._due - now))
+        waited_s = time.perf_counter() - self._drawn
+        if waited_s > (LEAST_DRAW_INTERVAL_S if self._due > now - MOST_DRAW_INTERVAL_S else MOST_DRAW_INTERVAL_S):
+            self._draw(state, terrain_shift_m, waited_s)
+        while self._paused:
+            time.sleep(MOST_DRAW_INTERVAL_S)
+            self._draw(state, terrain_shift_m, MOST_DRAW_INTERVAL_S)
+            self._due = time.perf_counter()
+
+    def _draw(self, state: State, terrain_shift_m: tuple[float, ...], waited_s: float) -> None:
+        self._drawn, level = time.perf_counter(), (0, 0, 0, 1)
+        self._read_keys()
+        base = pybullet.multiplyTransforms(state.position_m, state.quaternion, (0, 0, 0), self._base)
+        pybullet.resetBasePositionAndOrientation(self._body, *base)
+        angles = [[angle] for angle in state.angles_rad]
+        pybullet.resetJointStatesMultiDof(self._body, range(len(angles)), angles)
+        gap_m = np.array(state.position_m) - self._aim_m
+        is_far = np.linalg.norm(gap_m) > 2 * self._radius_m  # as after a reset
+        self._aim_m += gap_m * (1.0 if is_far else min(1.0, waited_s * max(1.0, self._speed) / FOLLOW_LAG_S))
+        yaw, pitch, distance = pybullet.getDebugVisualizerCamera()[8:11]  # the mouse may have changed them
+        pybullet.resetDebugVisualizerCamera(distance, yaw, pitch, self._aim_m)
+        # The floor follows in whole tiles, so that it has no edge.
+        tiles = np.round(self._aim_m / self._tile_m) * (1, 1, 0)
+        pybullet.resetBasePositionAndOrientation(self._floor, tiles * self._tile_m, level)
+        if self._bumps is not None:
+            centre_m = np.add(terrain_shift_m, (0, 0, self._bumps_m / 2))
+            pybullet.resetBasePositionAndOrientation(self._bumps, centre_m, level)
+        self._write_caption()
+
+    def _read_keys(self) -> None:
+        for key, event in pybullet.getKeyboardEvents().items():
+            if not event & pybullet.KEY_WAS_TRIGGERED:
+                continue
+            if key in QUIT:
+                raise EOFError
+            self._paused ^= key in PAUSE
+            self._speed = float(np.clip(self._speed * 2.0 ** ((key in FASTER) - (key in SLOWER)), *SPEEDS))
+
+    def _write_caption(self) -> None:
+        caption = "paused" if self._paused else f"{self._speed:g}x"
+        if caption != self._caption:  # writing text takes PyBullet a whole frame
+            self._caption = caption
+            self._caption_id = pybullet.addUserDebugText(
+                caption,
+                (0, 0, 0),
+                textColorRGB=(0.1, 0.1, 0.15),
+                textSize=1.6,
+                parentObjectUniqueId=self._body,
+                replaceItemUniqueId=self._caption_id,
+            )
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)
+
+    def receive() -> Any:
+        return pickle.load(sys.stdin.buffer)
+
+    viewer = Viewer(*receive())
+    try:
+        while answers.write(b"."):
+            viewer.show(*receive())
+    except (EOFError, BrokenPipeError, pybullet.error):  # either side has closed
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    serve()

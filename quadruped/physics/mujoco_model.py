@@ -1,0 +1,76 @@
+"""A Robot as a MuJoCo model."""
+
+import mujoco
+import numpy as np
+
+from quadruped.physics.interface import Terrain
+from quadruped.robot.geometry import principal_axes
+from quadruped.robot.model import Robot, Shape
+
+import os
+ROBOT_GROUP, GROUND_GROUP = 1, 2
+HARD = float(os.environ.get("HARD", 0.99))  # the impedance of contacts and limits; at 1 they would not yield at all
+RIGID = 0.9999  # that of servos, the most that MuJoCo takes
+
+
+def compile_model(robot: Robot, step_s: float, terrain: Terrain | None) -> mujoco.MjModel:
+    """MuJoCo's body i + 1 is the robot's body i. The bumps, if there are any, come last."""
+    spec = mujoco.MjSpec()
+    spec.compiler.degree = False
+    spec.compiler.balanceinertia = True
+    spec.option.timestep = step_s
+    spec.option.cone = int(os.environ.get("CONE", 1))  # the same friction in every direction
+    spec.option.tolerance = float(os.environ.get("TOL", 1e-4))
+    spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_ISLAND | mujoco.mjtDisableBit.mjDSBL_SENSOR
+    # The stiffest spring that the step can carry, which is the nearest to Bullet's rigid contacts.
+    spring, impedance = (2 * step_s, 1.0), (HARD, HARD, 0.001, 0.5, 2)
+    spec.default.geom.solref, spec.default.geom.solimp = spring, impedance
+    spec.default.joint.solref_limit, spec.default.joint.solimp_limit = spring, impedance
+    spec.default.joint.solimp_friction = (RIGID, RIGID, 0.001, 0.5, 2)
+    ground = {"contype": GROUND_GROUP, "conaffinity": ROBOT_GROUP}
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), **ground)
+
+    bodies = [spec.worldbody.add_body(name="0")]
+    bodies[0].add_freejoint()
+    for joint in robot.joints:
+        pose = joint.origin
+        bodies.append(bodies[joint.parent].add_body(name=str(len(bodies)), pos=pose[:3, 3], quat=_quaternion(pose)))
+        bodies[-1].add_joint(
+            axis=joint.axis, range=joint.limits_rad or (0, 0), damping=joint.damping_nm_s, frictionloss=joint.torque_nm
+        )
+    meeting = {body for pair in robot.colliding_bodies for body in pair}
+    for index, (part, body) in enumerate(zip(bodies, robot.bodies)):
+        part.inertia, axes = principal_axes(body.inertia)
+        part.mass, part.ipos, part.iquat, part.explicitinertial = body.mass_kg, body.centre_m, _quaternion(axes), True
+        for shape in body.collisions:
+            geom = _add_geom(spec, part, shape)
+            geom.contype, geom.conaffinity = ROBOT_GROUP, ROBOT_GROUP if index in meeting else 0
+    for a in meeting:
+        for b in meeting:
+            if a < b and (a, b) not in robot.colliding_bodies:
+                spec.add_exclude(bodyname1=str(a), bodyname2=str(b))
+
+    if terrain is not None:
+        rows, columns = terrain.heights_m.shape
+        size_m = ((columns - 1) * terrain.cell_m / 2, (rows - 1) * terrain.cell_m / 2, terrain.heights_m.max(), terrain.cell_m)
+        spec.add_hfield(name="bumps", nrow=rows, ncol=columns, size=size_m, userdata=terrain.heights_m.ravel())
+        spec.worldbody.add_body(mocap=True).add_geom(type=mujoco.mjtGeom.mjGEOM_HFIELD, hfieldname="bumps", **ground)
+    return spec.compile()
+
+
+def _quaternion(pose: np.ndarray) -> np.ndarray:
+    quaternion = np.zeros(4)
+    mujoco.mju_mat2Quat(quaternion, pose[:3, :3].flatten())
+    return quaternion
+
+
+def _add_geom(spec: mujoco.MjSpec, body: mujoco.MjsBody, shape: Shape) -> mujoco.MjsGeom:
+    kind = getattr(mujoco.mjtGeom, f"mjGEOM_{shape.kind.upper()}")
+    geom = body.add_geom(type=kind, pos=shape.pose[:3, 3], quat=_quaternion(shape.pose))
+    if shape.kind == "mesh":
+        geom.meshname = spec.add_mesh(name=str(len(spec.meshes)), uservert=shape.vertices.ravel()).name
+    elif shape.kind == "box":
+        geom.size = np.array(shape.size_m) / 2
+    else:
+        geom.size = (shape.size_m[0], sum(shape.size_m[1:]) / 2, 0)
+    return geom

@@ -1,0 +1,56 @@
+"""Where a robot's parts are, given its joint angles."""
+
+import numpy as np
+
+from quadruped.robot.geometry import balls, skew
+from quadruped.robot.model import Mechanism
+
+
+class Kinematics:
+    """Forward kinematics in the trunk's frame. Angles may have any leading dimensions."""
+
+    def __init__(self, mechanism: Mechanism) -> None:
+        self.mechanism = mechanism
+        origins = np.array([joint.origin for joint in mechanism.joints]).reshape(-1, 4, 4)
+        cross = np.zeros_like(origins)
+        for row, joint in zip(cross, mechanism.joints):
+            row[:3, :3] = skew(joint.axis)
+        self._rodrigues = origins, origins @ cross, origins @ cross @ cross
+        self.hulls = [balls(body.collisions) for body in mechanism.bodies]
+
+    def body_poses(self, angles_rad: np.ndarray) -> np.ndarray:
+        angle = np.asarray(angles_rad)[..., None, None]
+        fixed, sine, cosine = self._rodrigues
+        local = fixed + np.sin(angle) * sine + (1.0 - np.cos(angle)) * cosine
+        poses = np.empty((*local.shape[:-3], len(self.mechanism.bodies), 4, 4))
+        poses[..., 0, :, :] = np.eye(4)
+        for index, joint in enumerate(self.mechanism.joints):
+            poses[..., index + 1, :, :] = poses[..., joint.parent, :, :] @ local[..., index, :, :]
+        return poses
+
+    def feet_m(self, angles_rad: np.ndarray) -> np.ndarray:
+        legs = self.mechanism.legs
+        tips = np.array([[*leg.tip_m, 1.0] for leg in legs])[:, :, None]
+        return (self.body_poses(angles_rad)[..., [leg.foot_body for leg in legs], :, :] @ tips)[..., :3, 0]
+
+    def axes(self, angles_rad: np.ndarray) -> np.ndarray:
+        local = np.array([joint.axis for joint in self.mechanism.joints])[:, :, None]
+        return (self.body_poses(angles_rad)[..., 1:, :3, :3] @ local)[..., 0]
+
+    def lowest_m(self, angles_rad: np.ndarray) -> np.ndarray:
+        """The height of each body's lowest point in one pose."""
+        return np.array(
+            [
+                np.min(hull[:, :3] @ pose[2, :3] - hull[:, 3], initial=np.inf) + pose[2, 3]
+                for hull, pose in zip(self.hulls, self.body_poses(angles_rad))
+            ]
+        )
+
+
+def hips_m(mechanism: Mechanism) -> np.ndarray:
+    return np.array([mechanism.joints[leg.joints[0]].origin[:3, 3] for leg in mechanism.legs])
+
+
+def rest_pose_rad(mechanism: Mechanism) -> np.ndarray:
+    """The file's zero pose, brought inside the limits."""
+    return np.clip(0.0, *mechanism.limits_rad)

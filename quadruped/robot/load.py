@@ -1,0 +1,45 @@
+"""From what a user calls a robot to the Robot."""
+
+import os
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from quadruped.errors import InputError
+from quadruped.robot.model import Robot
+from quadruped.robot.overrides import read_overrides
+from quadruped.robot.store import read_robot
+
+BUNDLED = ("crawler", "strider")
+RobotLike = str | os.PathLike[str] | Robot
+
+
+def bundled_folder(name: str) -> Path:
+    return Path(str(resources.files("quadruped.assets") / name))
+
+
+def robot_file(robot: str | os.PathLike[str]) -> Path:
+    if robot in BUNDLED:
+        return bundled_folder(str(robot)) / f"{robot}.urdf"
+    path = Path(robot).expanduser()
+    if not os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it is false for a name that is too long
+        raise InputError(
+            f"There is no robot file '{robot}'. Give a .urdf or .xacro file, or one of: {', '.join(BUNDLED)}."
+        )
+    return path
+
+
+def load_robot(robot: RobotLike = "crawler", settings: Mapping[str, Any] | None = None) -> Robot:
+    """A bundled robot by name, or the robot in a URDF or xacro file, with any `robot.*` settings."""
+    if isinstance(robot, Robot):
+        if settings:
+            raise InputError("robot.* settings apply to a robot file. This robot is already resolved.")
+        return robot
+    if robot in BUNDLED and not settings:
+        # Its gait holds the result of building it, which saves calibrating it again.
+        return read_robot(bundled_folder(str(robot)) / "gait" / "robot")
+    from quadruped.robot.build import build_robot
+
+    path = robot_file(robot)
+    return build_robot(path, read_overrides(path, settings or {}))

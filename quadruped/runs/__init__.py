@@ -1,0 +1,1 @@
+"""Training runs: their settings, loop, folder and gait test."""

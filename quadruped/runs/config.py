@@ -1,0 +1,83 @@
+"""Everything that defines a run. It is saved, resolved, as the run's config.toml."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from quadruped.env import EnvSettings
+from quadruped.errors import InputError
+from quadruped.runs.gait_test import TRIALS
+from quadruped.settings import Settings, merged
+from quadruped.world import World
+
+FORMAT = 1
+NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
+
+
+class RunConfig(Settings):
+    format: int = FORMAT
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    minutes: Annotated[float, Field(gt=0, le=1e7)] = 80.0
+    curve_trials: Annotated[int, Field(ge=0, le=TRIALS)] = 1  # of the gait test, at each snapshot
+    reward: str | None = None  # package.module:function
+    gymnasium_id: str | None = None  # another environment, in place of the robot
+    steps: Annotated[int, Field(gt=0)] | None = None  # in place of minutes
+    robot: dict[str, Any] = Field(default={"file": "crawler"})
+    agent: dict[str, Any] = Field(default={"name": "actor-critic"})
+    env: EnvSettings = Field(default_factory=EnvSettings)
+    world: World = Field(default_factory=World)
+
+    @classmethod
+    def from_layers(cls, *layers: Mapping[str, Any]) -> "RunConfig":
+        """The defaults, with each layer laid over the last."""
+        values: dict[str, Any] = {table: cls.model_fields[table].default for table in NAME_KEYS}
+        for layer in layers:
+            values = merged(values, expanded(layer))
+        if values.get("format", FORMAT) != FORMAT:
+            raise InputError(f"This is run format {values['format']}, but this release reads {FORMAT}. Upgrade quadruped.")
+        config = cls.checked(values)
+        if config.gymnasium_id and not config.steps:
+            raise InputError("Another environment has no robot minutes. Give --steps N with --env.")
+        return config
+
+    @property
+    def agent_name(self) -> str:
+        return str(self.agent["name"])
+
+    @property
+    def robot_file(self) -> str:
+        return str(self.robot["file"])
+
+    def settings_of(self, table: str) -> dict[str, Any]:
+        """The robot's or the agent's settings, without its name."""
+        return {key: value for key, value in getattr(self, table).items() if key != NAME_KEYS[table]}
+
+    @property
+    def steps_per_minute(self) -> float:
+        return 60.0 / self.env.period_s
+
+    @property
+    def total_steps(self) -> int:
+        return self.steps or max(1, round(self.minutes * self.steps_per_minute))
+
+    def code_names(self) -> dict[str, str]:
+        """What in this config would import code, by the option that names it."""
+        names = {"--agent": self.agent_name, "--reward": self.reward or "", "--env": self.gymnasium_id or ""}
+        return {option: name for option, name in names.items() if ":" in name and not name.startswith("quadruped:")}
+
+    def require_named(self, named: Mapping[str, str | None], *options: str) -> None:
+        """Refuse to import code that only a run's own files have named."""
+        for option, name in self.code_names().items():
+            if option in options and named.get(option) != name:
+                raise InputError(
+                    f"This run was made with the code '{name}', and a run never imports code by itself. "
+                    f"If you trust that code, name it again with {option}."
+                )
+
+
+def expanded(layer: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: {NAME_KEYS[key]: value} if key in NAME_KEYS and isinstance(value, str) else value
+        for key, value in layer.items()
+    }

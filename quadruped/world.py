@@ -1,0 +1,129 @@
+"""Imperfect worlds. Each setting is a number, or a [low, high] that every episode draws from."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator
+
+from quadruped.physics.interface import Conditions, Terrain
+from quadruped.robot.model import GRAVITY_M_S2, Robot
+from quadruped.robot.overrides import by_joint
+from quadruped.settings import Settings
+
+Spread = tuple[float, float] | None
+
+TERRAIN_CELLS = 256
+TERRAIN_CELL = 0.8  # leg lengths
+PUSH_INTERVAL_S = 4.0  # on average
+# What `randomize` gives to each setting that is not set: the errors of a carefully built hobby robot.
+SENSIBLE_SPREAD = {
+    "friction": (0.5, 1.0),
+    "mass": (0.9, 1.1),
+    "payload": (0.0, 0.15),
+    "strength": (0.8, 1.1),
+    "latency_s": (0.0, 0.04),
+    "offset_rad": (0.0, 0.02),
+    "noise_rad": (0.0, 0.02),
+    "push": (0.0, 0.5),
+    "slope_deg": (-3.0, 3.0),
+    "side_slope_deg": (-2.0, 2.0),
+    "roughness": (0.0, 0.02),
+}
+
+
+def _both_ends(value: Any) -> Any:
+    return value if value is None or isinstance(value, list | tuple) else (value, value)
+
+
+def _within(least: float, most: float) -> AfterValidator:
+    def check(spread: Spread) -> Spread:
+        if spread is not None and not least <= spread[0] <= spread[1] <= most:
+            raise ValueError(f"give a number, or [low, high], from {least} to {most}")
+        return spread
+
+    return AfterValidator(check)
+
+
+Ends = BeforeValidator(_both_ends)
+
+
+class World(Settings):
+    randomize: bool = False
+    friction: Annotated[Spread, Ends, _within(0.01, 2)] = None  # in place of the robot's own
+    mass: Annotated[Spread, Ends, _within(0.1, 100)] = None  # times every body's
+    payload: Annotated[Spread, Ends, _within(0, 100)] = None  # on the trunk, as a share of the robot's mass
+    strength: Annotated[Spread, Ends, _within(0, 10)] = None  # times every servo's torque
+    latency_s: Annotated[Spread, Ends, _within(0, 10)] = None  # until a target reaches the servos
+    offset_rad: Annotated[Spread, Ends, _within(0, 1)] = None  # the largest error in a servo's zero
+    noise_rad: Annotated[Spread, Ends, _within(0, 1)] = None  # the deviation of each reading
+    push: Annotated[Spread, Ends, _within(0, 20)] = None  # leg lengths a second, from any side
+    slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill ahead
+    side_slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill to the left
+    roughness: Annotated[Spread, Ends, _within(0, 0.5)] = None  # the bumps' height, in leg lengths
+    weak_joint: str | None = None  # a name or pattern
+    weak_strength: Annotated[Spread, Ends, _within(0, 1)] = (0.1, 0.1)
+    stuck_joint: str | None = None  # it stays at the stance
+
+    def spread(self, name: str) -> Spread:
+        return getattr(self, name) or (SENSIBLE_SPREAD.get(name) if self.randomize else None)
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """One draw from a World."""
+
+    conditions: Conditions
+    latency_s: float
+    offsets_rad: np.ndarray
+    noise_rad: float
+    push_m_s: float
+    bumps_m: float
+
+
+def joints_named(robot: Robot, pattern: str | None) -> list[int]:
+    names = robot.joint_names
+    return [names.index(name) for name in by_joint({pattern: True} if pattern else {}, names)]
+
+
+def make_terrain(world: World, robot: Robot) -> Terrain | None:
+    """Bumps of the greatest height asked for. An episode shifts them, and sinks them to its own height."""
+    _, highest = world.spread("roughness") or (0, 0)
+    if not highest:
+        return None
+    heights = np.random.default_rng(0).uniform(size=(TERRAIN_CELLS, TERRAIN_CELLS))
+    heights = (heights - heights.min()) / np.ptp(heights)
+    return Terrain(heights * highest * robot.leg_length_m, TERRAIN_CELL * robot.leg_length_m)
+
+
+def draw_episode(world: World, robot: Robot, rng: np.random.Generator) -> Episode:
+    def draw(name: str, perfect: float) -> float:
+        spread = world.spread(name)
+        return float(rng.uniform(*spread)) if spread else perfect
+
+    length_m = robot.leg_length_m
+    torques_nm = np.array([joint.torque_nm for joint in robot.joints]) * draw("strength", 1.0)
+    torques_nm[joints_named(robot, world.weak_joint)] *= draw("weak_strength", 1.0)
+    ahead, left = (math.tan(math.radians(draw(name, 0.0))) for name in ("slope_deg", "side_slope_deg"))
+    down = GRAVITY_M_S2 / math.hypot(ahead, left, 1.0)
+    bumps_m = draw("roughness", 0.0) * length_m
+    _, highest = world.spread("roughness") or (0, 0)
+    shift_x, shift_y = rng.uniform(-10, 10, 2) * length_m
+    conditions = Conditions(
+        friction=draw("friction", robot.friction),
+        torques_nm=tuple(torques_nm.tolist()),
+        mass_factor=draw("mass", 1.0),
+        payload_kg=draw("payload", 0.0) * robot.mass_kg,
+        gravity_m_s2=(-ahead * down, -left * down, -down),
+        # Most of the bumps lie ahead, where the robot is going.
+        terrain_shift_m=(shift_x + 70 * length_m, shift_y, bumps_m - highest * length_m) if highest else (0, 0, 0),
+    )
+    return Episode(
+        conditions=conditions,
+        latency_s=draw("latency_s", 0.0),
+        offsets_rad=draw("offset_rad", 0.0) * rng.uniform(-1, 1, len(robot.joints)),
+        noise_rad=draw("noise_rad", 0.0),
+        push_m_s=draw("push", 0.0) * length_m,
+        bumps_m=bumps_m,
+    )
