@@ -29,6 +29,7 @@ class ActorCriticSettings(ActorSettings):
     actor_rate: Rate = 0.4
     sigma_rate: Rate = 0.05
     trace: Share = 0.5  # lambda: what is left of an eligibility a step later; 0 turns traces off
+    forgetting: Share = 0.0
     settling_steps: Annotated[float, Field(gt=0)] = 1e9
 
 
@@ -67,6 +68,7 @@ class ActorCritic(Saved):
         settings = self.settings
         step = delta / (1.0 + self.steps / settings.settling_steps)
         ascend(self.actor.theta, self.trace, settings.actor_rate * step, settings.sigma_rate * step, trace_decay)
+        self.actor.theta[:-1] *= 1 - settings.forgetting
 
     def _standardised(self, delta: float) -> float:
         """The TD error in units of its recent deviation, so that one rate suits every robot and reward."""

@@ -1,6 +1,7 @@
 """Agents by name, and their policies from saved arrays. Modules are imported only when named."""
 
 import importlib
+import inspect
 import os
 import pkgutil
 import sys
@@ -61,8 +62,6 @@ def agent_class(agent: str | type) -> Any:
 
 
 def make_agent(agent: str | type, task: Task, seed: int, settings: Mapping[str, Any]) -> Agent:
-    import inspect
-
     build = agent_class(agent)
     try:
         inspect.signature(build).bind(task, seed, **settings)

@@ -90,8 +90,8 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self._steps, self._ticks, self._heading_rad = 0, 0, 0.0
         if self.render_mode == "human":
             self.render()
-        angles_rad = np.array(self._state.angles_rad)
-        return self._observe(angles_rad), self._info(angles_rad, 0.0, 0.0, False)
+        start = self._measure(np.zeros(len(angles_rad)))
+        return self._observe(start.angles), self._info(start)
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         action = np.asarray(action, float)
@@ -103,7 +103,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         terms = self.reward(step)
         if not isinstance(terms, Mapping):
             terms = {"custom": terms}
-        info = self._info(step.angles, step.forward, step.turn, step.fell)
+        info = self._info(step)
         for name, value in terms.items():
             info[f"reward_{name}"] = value
         self._steps += 1
@@ -155,7 +155,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             heading=self._heading_rad,
             tilt=math.acos(max(-1.0, min(1.0, after.upright))),
             height=after.position_m[2],
-            fell=has_fallen(self.physics, after),
+            fell=self._ticks > 0 and has_fallen(self.physics, after),
             angles=np.array(after.angles_rad),
             action=action,
             leg_length=self._leg_length_m,
@@ -172,15 +172,16 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             readings_rad += self.np_random.normal(0.0, self.episode.noise_rad, len(readings_rad))
         return np.minimum(np.maximum(readings_rad / spans_rad, -1.0), 1.0).astype(np.float32)
 
-    def _info(self, angles_rad: np.ndarray, forward: float, turn: float, fell: bool) -> dict[str, Any]:
+    def _info(self, step: Step) -> dict[str, Any]:
         return {
             "position": np.array(self._state.position_m),
-            "heading": self._heading_rad,
-            "forward": forward,
-            "forward_legs": forward / self._leg_length_m,
-            "turn": turn,
-            "angles": angles_rad,
-            "fell": fell,
+            "heading": step.heading,
+            "forward": step.forward,
+            "turn": step.turn,
+            "tilt": step.tilt,
+            "angles": step.angles,
+            "action": step.action,
+            "fell": step.fell,
         }
 
     def render(self) -> Any:

@@ -32,7 +32,7 @@ Reward = Callable[[Step], float | Mapping[str, float]]  # a number, or named ter
 
 def straight_ahead(step: Step) -> dict[str, float]:
     return {
-        "progress": 0.0 if step.fell else step.progress / step.leg_length,
+        "forward": 0.0 if step.fell else step.forward / step.leg_length,
         "heading": VEERING_COST * (abs(step.heading - step.turn) - abs(step.heading)),
         "fall": -FALL_COST if step.fell else 0.0,
     }

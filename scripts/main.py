@@ -14,6 +14,11 @@ COMMANDS = {
     "play": "play",
     "record": "record",
     "inspect": "inspect_robot",  # scripts/inspect.py would hide the standard library's
+    "report": "report",
+    "compare": "compare",
+    "reproduce": "reproduce",
+    "export": "export",
+    "benchmark": "benchmark",
 }
 REFUSED, FAILED = 2, 1
 BAD_PATH_ERRORS = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)

@@ -58,3 +58,15 @@ def conditions(options: Namespace) -> dict[str, Any]:
         "world": settings_in("world", options) or None,
     }
     return {name: value for name, value in given.items() if value is not None}
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def add_seeds_and_workers(parser: ArgumentParser) -> None:
+    parser.add_argument("--seeds", type=positive, metavar="N", help="how many seeds")
+    parser.add_argument("--first-seed", type=int, metavar="N", help="default: 0")
+    parser.add_argument("--workers", type=positive, metavar="N", help="processes (default: one for each core)")

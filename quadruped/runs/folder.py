@@ -32,6 +32,11 @@ class RunFolder:
         self.path = path
         self.config, self.robot, self.state = path / "config.toml", path / "robot", path / "state.npz"
         self.progress, self.clock, self.curve = path / "progress.csv", path / "clock.csv", path / "curve.png"
+        self.stress = path / "stress.json"
+
+    @property
+    def is_bundled(self) -> bool:
+        return any(self.path.resolve() == (bundled_folder(name) / "gait").resolve() for name in BUNDLED)
 
     @classmethod
     def find(cls, run: str | Path) -> "RunFolder":

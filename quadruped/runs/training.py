@@ -1,18 +1,20 @@
 """Starting a run, or going on with one."""
 
+import functools
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from quadruped.agents.registry import code_name, import_named, make_agent
+from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.files import read_arrays
 from quadruped.reward import Reward
-from quadruped.robot.load import BUNDLED, RobotLike, bundled_folder, load_robot
+from quadruped.robot.load import BUNDLED, RobotLike, load_robot
 from quadruped.robot.model import Robot
 from quadruped.robot.store import read_robot, save_robot
 from quadruped.runs.config import RunConfig, expanded
@@ -77,30 +79,51 @@ def train(
         if config and "file" not in typed.get("robot", {}) and file not in BUNDLED:
             file = str(Path(config).parent / Path(file).expanduser())
         body = load_robot(robot if isinstance(robot, Robot) else file, chosen.settings_of("robot"))
-    own_reward = reward if callable(reward) else chosen.reward and import_named(chosen.reward)
+    where = folder or (Path(out).expanduser() if out else None)
+    return train_config(chosen, body, where, agent, reward if callable(reward) else None, watch, on_start)
 
+
+def train_config(
+    config: RunConfig,
+    robot: Robot | None,
+    where: RunFolder | Path | None,
+    agent: str | type | None = None,
+    reward: Reward | None = None,
+    watch: bool = False,
+    on_start: Callable[[Trainer], None] | None = None,
+) -> Run:
+    """Train in a new folder, or go on in a RunFolder. `agent` and `reward` stand in for the config's names."""
+    agent, reward = agent or config.agent_name, reward or (import_named(config.reward) if config.reward else None)
     with ExitStack() as stack:
-        train_env = stack.enter_context(make_env(chosen, body, **({"reward": own_reward} if body else {})))
-        test_env = stack.enter_context(make_test_env(chosen, body))
-        learner = make_agent(agent or chosen.agent_name, task_of(train_env), chosen.seed, chosen.settings_of("agent"))
+        env = stack.enter_context(make_env(config, robot, **({"reward": reward} if robot else {})))
+        test_env = stack.enter_context(make_test_env(config, robot))
+        learner = make_agent(agent, task_of(env), config.seed, config.settings_of("agent"))
         if isinstance(resolved := getattr(learner, "settings", None), Settings):
-            chosen = chosen.model_copy(update={"agent": chosen.agent | resolved.model_dump(mode="json")})
-        if watch:
+            config = config.model_copy(update={"agent": config.agent | resolved.model_dump(mode="json")})
+        if watch and isinstance(env, QuadrupedEnv):
             from quadruped.views.window import Window
 
-            stack.callback(Window(train_env, WATCHING_SPEED).close)
-        name = f"{file_name(body.name if body else str(chosen.gymnasium_id))}-{file_name(chosen.agent_name)}"
-        folder = folder or RunFolder.create(Path(out).expanduser() if out else None, f"{name}-seed{chosen.seed}")
+            stack.callback(Window(env, WATCHING_SPEED).close)
+        name = f"{file_name(robot.name if robot else str(config.gymnasium_id))}-{file_name(config.agent_name)}"
+        folder = where if isinstance(where, RunFolder) else RunFolder.create(where, f"{name}-seed{config.seed}")
         stack.enter_context(folder.locked())
         # One BLAS thread is the fastest at these sizes, and gives the same bits on any number of cores.
-        stack.enter_context(threadpool_limits(1))
-        trainer = Trainer(chosen, folder, learner, train_env, test_env)
-        _restore(trainer) if resume else _begin(trainer, body)
-        folder.write_config(chosen)
+        stack.enter_context(_thread_pools().limit(limits=1))
+        trainer = Trainer(config, folder, learner, env, test_env)
+        if folder is where:
+            _restore(trainer)
+        else:
+            _begin(trainer, robot)
+        folder.write_config(config)
         if on_start:
             on_start(trainer)
         trainer.run()
-    return Run(folder, agent or chosen.agent_name, chosen.gymnasium_id)
+    return Run(folder, agent, config.gymnasium_id)
+
+
+@functools.cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _begin(trainer: Trainer, robot: Robot | None) -> None:
@@ -123,7 +146,7 @@ def _restore(trainer: Trainer) -> None:
 
 def _continued(folder: RunFolder, out: PathLike | None, *changes: Mapping[str, Any]) -> RunConfig:
     """The run's config with a new budget. Any other change is refused."""
-    if folder.path in [bundled_folder(name) / "gait" for name in BUNDLED]:
+    if folder.is_bundled:
         raise InputError(f"A bundled gait is never changed. Copy {folder.path} and resume the copy.")
     if out and Path(out).resolve() != folder.path.resolve():
         raise InputError("--resume continues a run in its own folder. Leave out --out, or resume a copy.")

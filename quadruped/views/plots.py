@@ -52,3 +52,8 @@ def learning_curve(run: Run) -> Figure:
     axes.set_title(literal(f"{run.config.gymnasium_id or run.robot.name}, {run.config.agent_name}, seed {run.config.seed}"))
     axes.legend(frameon=False)
     return figure
+
+
+def band(axes: Any, x: np.ndarray, middle_low_high: np.ndarray, label: str) -> None:
+    (line,) = axes.plot(x, middle_low_high[0], marker=".", ms=4, label=label)
+    axes.fill_between(x, *middle_low_high[1:], color=line.get_color(), alpha=0.18, lw=0)

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from rich import box
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from quadruped.runs import progress
     from quadruped.runs.loop import Trainer
     from quadruped.runs.run import Run
+    from quadruped.studies.plan import Job
 
 NOT_STANDING = "It does not stand. Check its masses, robot.torque and robot.stance."
 PIPED_WIDTH = 200
@@ -127,3 +129,18 @@ def summary(run: "Run") -> str:
 def _set_option(key: str, value: Any) -> list[str]:
     values = {f"{key}.{name}": item for name, item in value.items()} if isinstance(value, dict) else {key: value}
     return [word for name, item in values.items() for word in ("--set", f"robot.{name}={item}")]
+
+
+def run_study_shown(jobs: "list[Job]", out: Path, workers: int | None, cluster: str | None = None) -> list[dict[str, Any]]:
+    """Run a study under one progress bar."""
+    from quadruped.studies.compare import run_study
+
+    with progress_bar() as bar:
+        task = bar.add_task("", total=len(jobs))
+
+        def show(finished: int, failure: str) -> None:
+            bar.update(task, completed=finished, description=f"{finished} of {len(jobs)} runs")
+            if failure:
+                bar.console.print(Text(failure), soft_wrap=True)
+
+        return run_study(jobs, out, workers, cluster, show)

@@ -1,0 +1,95 @@
+"""Stable-Baselines3's SAC and PPO, which keep their own loop and hand over a policy and their steps."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import gymnasium
+import numpy as np
+from pydantic import Field
+
+from quadruped.errors import InputError, import_extra
+from quadruped.settings import Settings
+
+from .network import NetworkPolicy
+from .protocol import Policy, Task, Transition
+from .saved import Saved
+from .spaces import BoxActions
+
+Record = Callable[[Transition], bool]  # returns whether to go on
+
+
+class BaselineSettings(Settings):
+    discount: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    rate: Annotated[float, Field(gt=0, le=1)] = 3e-3
+    width: Annotated[int, Field(ge=1, le=1024)] = 64  # of each of two hidden layers
+
+
+class Recorded(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Reports each step, and takes actions from -1 to 1."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any], actions: BoxActions) -> None:
+        super().__init__(env)
+        self.action_space = gymnasium.spaces.Box(-1.0, 1.0, (len(actions),), np.float32)
+        self._actions = actions
+        self.last: Transition | None = None
+
+    def step(self, action: Any) -> Any:
+        result = self.env.step(self._actions(action))
+        self.last = Transition(None, action, float(result[1]), result[0], *result[2:])
+        return result
+
+
+class Baseline(Saved):
+    def __init__(self, task: Task, seed: int, **settings: Any) -> None:
+        self.settings = BaselineSettings.checked(settings, "agent.")
+        if not isinstance(task.observation_space, gymnasium.spaces.Box):
+            raise InputError(f"sac and ppo observe Box spaces here, not {task.observation_space}.")
+        self.actions, self.seed = BoxActions(task.action_space), seed % 2**32
+        self.inputs = int(np.prod(task.observation_space.shape))
+        self.library = import_extra("stable_baselines3", "baselines")
+        self.model: Any = None
+
+    def run_own_loop(self, env: gymnasium.Env[Any, Any], record: Record) -> None:
+        import_extra("torch", "baselines").set_num_threads(1)  # more are slower on networks this small
+        recorded, settings = Recorded(env, self.actions), self.settings
+        self.model = self.make_model(
+            policy="MlpPolicy",
+            env=recorded,
+            gamma=settings.discount,
+            learning_rate=settings.rate,
+            policy_kwargs={"net_arch": [settings.width] * 2},
+            seed=self.seed,
+            device="cpu",
+        )
+        self.model.learn(2**62, callback=lambda *_: recorded.last is not None and record(recorded.last))
+
+    def policy(self) -> Policy:
+        if self.model is None:
+            return NetworkPolicy(self.actions, [np.zeros((self.inputs + 1, len(self.actions)))], "tanh", "tanh")
+        modules, hidden, output = self.network()
+        linear = [module for module in modules if hasattr(module, "weight")]
+        layers = [np.vstack([m.weight.detach().numpy().T, m.bias.detach().numpy()]) for m in linear]
+        return NetworkPolicy(self.actions, layers, hidden, output)
+
+    def make_model(self, **arguments: Any) -> Any:
+        raise NotImplementedError
+
+    def network(self) -> tuple[list[Any], str, str]:
+        """The modules from observation to mean action, and the hidden and output activations."""
+        raise NotImplementedError
+
+
+class Sac(Baseline):
+    def make_model(self, **arguments: Any) -> Any:
+        return self.library.SAC(batch_size=128, buffer_size=200_000, ent_coef="auto_0.05", **arguments)
+
+    def network(self) -> tuple[list[Any], str, str]:
+        return [*self.model.actor.latent_pi, self.model.actor.mu], "relu", "tanh"
+
+
+class Ppo(Baseline):
+    def make_model(self, **arguments: Any) -> Any:
+        return self.library.PPO(n_steps=256, **arguments)
+
+    def network(self) -> tuple[list[Any], str, str]:
+        return [*self.model.policy.mlp_extractor.policy_net, self.model.policy.action_net], "tanh", "clip"

@@ -1,0 +1,84 @@
+"""What the commands cost, each as a process of its own."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from quadruped.agents.protocol import Transition
+from quadruped.agents.registry import AGENTS, make_agent
+from quadruped.benchmark.measure import Options, command_line, cost_of, median_seconds, row
+from quadruped.env import QuadrupedEnv
+from quadruped.physics.textbook import TextbookLoop
+from quadruped.robot.load import load_robot, robot_file
+from quadruped.runs.environments import task_of
+from quadruped.views.camera import SIZE
+from quadruped.views.film import FPS
+
+VIDEO_S, PEER_FRAMES = 10, 30
+LEARNER_STEPS, WARM_UP_STEPS = 1500, 100
+
+
+def commands(options: Options) -> Iterator[dict[str, Any]]:
+    scratch = options.scratch
+    help_s = median_seconds({"": lambda: subprocess.run(command_line("--help"), capture_output=True, check=True)})
+    yield row("--help: s", help_s[""])
+    no_cache = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "numba"), "MPLCONFIGDIR": str(scratch / "matplotlib")}
+    first, again = (cost_of("train", "--minutes", 1, "--out", scratch / name, environment=no_cache) for name in "ab")
+    yield row("train, first ever: extra s", first.clock_s - again.clock_s)
+    cost_of("train", "--agent", "planner", "--minutes", 2, "--out", scratch / "warm-up")
+    cost_of("train", "--minutes", 1, "--out", scratch / "warm-up-2")
+    default = cost_of("train", "--out", scratch / "default")
+    yield row("train, 80 minutes: s", default.clock_s)
+    yield row("train, 80 minutes: s outside physics", default.clock_s - default.physics_s)
+    yield row("train, 80 minutes: peak MB", default.peak_mb)
+    planner = cost_of("train", "--agent", "planner", "--minutes", 20, "--out", scratch / "planner")
+    yield row("planner, 20 minutes: s", planner.clock_s)
+    yield row("planner, 20 minutes: share outside physics", 1 - planner.physics_s / planner.clock_s)
+    for robot in options.robots:
+        inspect = cost_of("inspect", robot_file(robot), "--picture", scratch / "stance.png")
+        yield row(f"inspect {robot_file(robot).name}: s", inspect.clock_s)
+    yield row("report: s", cost_of("report", scratch / "default").clock_s)
+    yield row("report: MB", (scratch / "default" / "report.html").stat().st_size / 1e6)
+
+
+def recording(options: Options) -> Iterator[dict[str, Any]]:
+    """Our whole command, with its start-up, physics and encoding, against the peer's pictures alone."""
+    textbook, out = TextbookLoop(load_robot(), robot_file("crawler"), 0.4), options.scratch / "gait.mp4"
+    long = cost_of("record", "crawler", "--out", out, "--seconds", 6 * VIDEO_S)
+    short = []
+    seconds = median_seconds(
+        {
+            "ours": lambda: short.append(cost_of("record", "crawler", "--out", out, "--seconds", VIDEO_S)),
+            "theirs": lambda: [textbook.picture(SIZE) for _ in range(PEER_FRAMES)],
+        },
+        rounds=3,
+    )
+    ours, theirs = VIDEO_S * FPS / seconds["ours"], PEER_FRAMES / seconds["theirs"]
+    yield row("record: frames a second", ours, "getCameraImage loop", theirs, more_is_better=True)
+    yield row(f"record, {VIDEO_S} s: peak MB", short[-1].peak_mb)
+    yield row(f"record, {6 * VIDEO_S} s: peak MB", long.peak_mb)
+
+
+def learners(options: Options) -> Iterator[dict[str, Any]]:
+    """Acting and learning between real steps of the environment, so with caches as cold as they really are."""
+    with QuadrupedEnv() as env:
+        for name in AGENTS:
+            if name in ("sac", "ppo", "planner"):
+                continue
+            agent, observation, laps = make_agent(name, task_of(env), 0, {}), env.reset(seed=0)[0], []
+            for _ in range(LEARNER_STEPS):
+                started = time.perf_counter()
+                action = agent.act(observation)
+                acted = time.perf_counter()
+                after, reward, fell, timed_out, info = env.step(action)
+                transition = Transition(observation, action, reward, after, fell, timed_out, info)
+                stepped = time.perf_counter()
+                agent.learn(transition)
+                laps.append((acted - started + time.perf_counter() - stepped, stepped - acted))
+                observation = env.reset()[0] if fell or timed_out else after
+            agent_us, step_us = (1e6 * np.mean(laps[WARM_UP_STEPS:], axis=0)).tolist()
+            yield row(f"{name}: us to act and learn", agent_us, "one env.step", step_us)

@@ -1,0 +1,63 @@
+"""Simulated seconds for each second on the clock, under random actions."""
+
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from quadruped.benchmark.measure import Options, median_seconds, row
+from quadruped.physics.bullet_model import silenced
+from quadruped.physics.textbook import TextbookLoop
+from quadruped.robot.load import load_robot, robot_file
+
+SIMULATED_S = 60.0  # in each round
+PERIOD_S, ANT_BULLET_PERIOD_S, ANT_PERIOD_S = 0.4, 0.0165, 0.05
+
+
+def _random_steps(step: Callable[[np.ndarray], object], joints: int, period_s: float) -> Callable[[], object]:
+    actions = np.random.default_rng(0).uniform(-1, 1, (round(SIMULATED_S / period_s), joints)).astype(np.float32)
+    step(actions[0])  # compiling is no part of the rate
+    return lambda: [step(action) for action in actions]
+
+
+def _gymnasium_steps(name: str, period_s: float, **arguments: Any) -> Callable[[], object]:
+    with silenced():
+        env = gymnasium.make(name, **arguments)
+        env.reset(seed=0)
+    joints = len(env.action_space.sample())
+    return _random_steps(lambda action: any(env.step(action)[2:4]) and env.reset(), joints, period_s)
+
+
+def _envpool_steps() -> Callable[[], object]:
+    import envpool
+
+    pool = envpool.make("Ant-v5", env_type="gymnasium", num_envs=1, num_threads=1)
+    pool.reset()
+    return _random_steps(lambda action: pool.step(action[None]), 8, ANT_PERIOD_S)
+
+
+def _race(what: str, ours: Callable[[], object], peers: dict[str, Callable[[], object] | None]) -> Iterator[dict[str, Any]]:
+    seconds = median_seconds({"": ours} | {name: steps for name, steps in peers.items() if steps})
+    for name, steps in peers.items():
+        theirs = SIMULATED_S / seconds[name] if steps else None
+        yield row(what, SIMULATED_S / seconds[""], name if steps else f"{name} (not installed)", theirs, more_is_better=True)
+
+
+def simulation(options: Options) -> Iterator[dict[str, Any]]:
+    for number, name in enumerate(options.robots):
+        robot = load_robot(name)
+        textbook = TextbookLoop(robot, robot_file(name), PERIOD_S)
+        peers: dict[str, Any] = {"textbook loop": _random_steps(textbook.step, len(robot.joints), PERIOD_S)}
+        if number == 0:
+            ant = "pybullet_envs_gymnasium"
+            peers["AntBulletEnv-v0"] = find_spec(ant) and _gymnasium_steps(f"{ant}:AntBulletEnv-v0", ANT_BULLET_PERIOD_S)
+        yield from _race(f"{robot.name}, Bullet: times real time", _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot), peers)
+        if number == 0 and find_spec("mujoco"):
+            ours = _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot, engine="mujoco")
+            peers = {
+                "Gymnasium Ant-v5": _gymnasium_steps("Ant-v5", ANT_PERIOD_S),
+                "EnvPool Ant-v5": find_spec("envpool") and _envpool_steps(),
+            }
+            yield from _race(f"{robot.name}, MuJoCo: times real time", ours, peers)

@@ -1,0 +1,1 @@
+"""Policies for a microcontroller: C, plain Python, or a table of poses."""

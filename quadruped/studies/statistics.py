@@ -1,0 +1,66 @@
+"""Summaries over seeds, with their uncertainty."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+RESAMPLES = 1000
+Z_95 = 1.96
+
+Result = Mapping[str, Any]
+
+
+def bootstrap(samples: np.ndarray, statistic: Callable[..., np.ndarray] = np.median) -> np.ndarray:
+    """The statistic over the first axis, and the two ends of its 95% percentile interval."""
+    rng = np.random.default_rng(0)
+    draws = [statistic(samples[rng.integers(len(samples), size=len(samples))], axis=0) for _ in range(RESAMPLES)]
+    return np.array([statistic(samples, axis=0), *np.percentile(draws, [2.5, 97.5], axis=0)])
+
+
+def wilson(successes: int, count: int) -> tuple[float, float]:
+    """The 95% interval of a share. A bootstrap would claim certainty at 10 of 10."""
+    share, spread = successes / count, Z_95**2 / count
+    reach = math.sqrt(share * (1 - share) * spread + spread**2 / 4)
+    return max(0.0, (share + spread / 2 - reach) / (1 + spread)), min(1.0, (share + spread / 2 + reach) / (1 + spread))
+
+
+def median_to_walk(values: Iterable[float | None]) -> float | None:
+    """A seed that never walked counts as slower than all the others. None if the median seed never did."""
+    median = float(np.median([math.inf if value is None else value for value in values]))
+    return median if math.isfinite(median) else None
+
+
+def grouped(results: Iterable[Result]) -> dict[str, dict[str, list[Result]]]:
+    """The results by robot, and then by agent and settings."""
+    groups: dict[str, dict[str, list[Result]]] = {}
+    for result in results:
+        label = " ".join(filter(None, (result["agent"], result["settings"])))
+        groups.setdefault(result["robot"], {}).setdefault(label, []).append(result)
+    return groups
+
+
+def finished(results: Iterable[Result]) -> list[Result]:
+    return [result for result in results if not result["error"]]
+
+
+def summary_rows(results: Iterable[Result]) -> list[dict[str, Any]]:
+    rows = []
+    for robot, groups in grouped(results).items():
+        for label, runs in groups.items():
+            done, walking = finished(runs), sum(run["walks"] for run in runs)
+            row: dict[str, Any] = {"robot": robot, "agent": label, "walk": f"{walking} of {len(runs)}"}
+            row["95% of share"] = "{:.0%} to {:.0%}".format(*wilson(walking, len(runs)))
+            speed, low, high = bootstrap(np.array([run["speed_m_s"] for run in done] or [math.nan])).tolist()
+            rows.append(
+                row
+                | {
+                    "median m/s": speed,
+                    "95% of m/s": f"{low:z.3f} to {high:z.3f}" if done else None,
+                    "heading deg": float(np.median([run["heading_change_deg"] for run in done] or math.nan)),
+                    "robot min to walk": median_to_walk(run.get("minutes_to_walk") for run in runs),
+                    "clock s to walk": median_to_walk(run.get("clock_s_to_walk") for run in runs),
+                }
+            )
+    return rows
