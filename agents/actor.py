@@ -18,9 +18,10 @@ Deviation = Annotated[float, Field(ge=0.001, le=10)]
 
 class ActorSettings(FeatureSettings):
     actor: FeatureName = "linear"
-    sigma_min: Deviation = 0.1
-    sigma_start: Deviation = 0.7
-    sigma_max: Deviation = 1.3
+    sigma_min: Deviation = 0.05
+    sigma_start: Deviation = 0.45
+    sigma_max: Deviation = 0.7
+    recoil: Annotated[float, Field(ge=0, lt=1)] = 0.9  # at first, a joint aims at minus this times its own angle
     bounds: Literal["resample", "clip"] = "resample"
     truncation: bool = True  # whether the eligibility knows about the bounds
     sigma_squared: bool = True  # whether steps are scaled by sigma squared
@@ -45,11 +46,17 @@ class GaussianActor(Saved):
         self.truncation = settings.truncation and self.resample
         self.sigma_squared = settings.sigma_squared
         self.theta = np.zeros((features.size + 1, len(actions)))
+        if features.size == len(actions) + 1:
+            self.theta[: len(actions)] = -settings.recoil * np.sqrt(len(actions)) * np.eye(len(actions))
         self.theta[-1] = np.log((self.sigma_start - self.sigma_min) / (self.sigma_max - self.sigma_start))
 
     def __call__(self, observation: Any) -> np.ndarray:
         active, x = self.features(self.states(observation))
-        return self.actions(gaussian.moments(self.theta, active, x, self.sigma_min, self.sigma_max)[0])
+        return self.without_noise(gaussian.moments(self.theta, active, x, self.sigma_min, self.sigma_max))
+
+    def without_noise(self, mu_sigma: np.ndarray) -> np.ndarray:
+        """The mean action. Mu itself is a wider motion than any that was practised, and often veers or falls."""
+        return self.actions(gaussian.mean_action(mu_sigma) if self.resample else mu_sigma[0])
 
     def explore(self, state: np.ndarray, rng: np.random.Generator, trace: np.ndarray) -> np.ndarray:
         """Draw a point in the action cube, and add its eligibility to `trace`."""
@@ -62,8 +69,8 @@ class GaussianActor(Saved):
 
     def relative_entropy(self) -> float:
         """The entropy left, from 1 at the start to 0 when every deviation is at its least."""
-        sigma = self.sigma_min + (self.sigma_max - self.sigma_min) / (1 + np.exp(-self.deviation_logits()))
-        return float(np.log(sigma / self.sigma_min).mean() / np.log(self.sigma_start / self.sigma_min))
+        return float(np.log(self.sigmas() / self.sigma_min).mean() / np.log(self.sigma_start / self.sigma_min))
 
-    def deviation_logits(self) -> np.ndarray:
-        return self.theta[-1]
+    def sigmas(self) -> np.ndarray:
+        no_features = np.zeros(0, np.int64), np.zeros(0)
+        return np.asarray(gaussian.moments(self.theta, *no_features, self.sigma_min, self.sigma_max)[1])

@@ -26,11 +26,10 @@ class ActorCriticSettings(ActorSettings):
     critic: FeatureName = "grid"
     discount: Annotated[float, Field(ge=0, lt=1)] = 0.8
     critic_rate: Share = 0.1
-    actor_rate: Rate = 0.4
-    sigma_rate: Rate = 0.05
-    trace: Share = 0.5  # lambda: what is left of an eligibility a step later; 0 turns traces off
-    forgetting: Share = 0.0
-    settling_steps: Annotated[float, Field(gt=0)] = 1e9
+    actor_rate: Rate = 0.6
+    sigma_rate: Rate = 0.08
+    trace: Share = 0.65  # lambda: what is left of an eligibility a step later; 0 turns traces off
+    halving_steps: Annotated[float, Field(gt=0)] = 2000.0  # after which the actor's rate has halved
 
 
 class ActorCritic(Saved):
@@ -66,9 +65,11 @@ class ActorCritic(Saved):
 
     def reinforce(self, delta: float, trace_decay: float) -> None:
         settings = self.settings
-        step = delta / (1.0 + self.steps / settings.settling_steps)
-        ascend(self.actor.theta, self.trace, settings.actor_rate * step, settings.sigma_rate * step, trace_decay)
-        self.actor.theta[:-1] *= 1 - settings.forgetting
+        ascend(self.actor.theta, self.trace, self.actor_rate() * delta, settings.sigma_rate * delta, trace_decay)
+
+    def actor_rate(self) -> float:
+        """It falls with experience, or the weights' own noise would keep the robot from going straight."""
+        return self.settings.actor_rate / (1.0 + self.steps / self.settings.halving_steps)
 
     def _standardised(self, delta: float) -> float:
         """The TD error in units of its recent deviation, so that one rate suits every robot and reward."""

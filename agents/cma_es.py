@@ -75,7 +75,9 @@ class CmaEs(Saved):
 
     def state(self) -> Arrays:
         # The library saves itself only by pickle, so its numbers are taken one by one.
-        numbers = {name: value for name, value in vars(self.search).items() if isinstance(value, np.ndarray | int | float)}
+        numbers = {
+            name: value for name, value in vars(self.search).items() if isinstance(value, np.ndarray | int | float)
+        }
         return super().state() | prefixed("search", {name: np.array(value) for name, value in numbers.items()})
 
     def restore(self, state: Arrays) -> None:

@@ -15,7 +15,9 @@ class Critic(Saved):
     def learn(self, state: np.ndarray, reward: float, next_state: np.ndarray, terminated: bool) -> float:
         """Learn from a transition, and return its TD error."""
         discount = 0.0 if terminated else self.discount
-        return float(_td_update(self.weights, *self.features(state), reward, *self.features(next_state), discount, self.rate))
+        return float(
+            _td_update(self.weights, *self.features(state), reward, *self.features(next_state), discount, self.rate)
+        )
 
 
 @njit(cache=True)

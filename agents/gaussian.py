@@ -40,6 +40,17 @@ def moments(theta: np.ndarray, active: np.ndarray, x: np.ndarray, low: float, hi
 
 
 @njit(cache=True)
+def mean_action(mu_sigma: np.ndarray) -> np.ndarray:
+    """The mean of the draws, which the bounds pull inward from mu."""
+    action = np.empty(mu_sigma.shape[1])
+    for joint in range(len(action)):
+        mu, sigma = mu_sigma[0, joint], mu_sigma[1, joint]
+        lo, hi = (-1.0 - mu) / sigma, (1.0 - mu) / sigma
+        action[joint] = mu + sigma * (_pdf(lo) - _pdf(hi)) / (_cdf(hi) - _cdf(lo))
+    return action
+
+
+@njit(cache=True)
 def _bounded_draw(mu: float, sigma: float, normals: np.ndarray) -> float:
     for k in range(len(normals) - 1):
         if -1.0 <= mu + sigma * normals[k] <= 1.0:

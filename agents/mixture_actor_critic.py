@@ -27,7 +27,12 @@ class MixtureActor(GaussianActor):
     """
 
     def __init__(
-        self, states: States, actions: BoxActions, features: Features, settings: MixtureSettings, rng: np.random.Generator
+        self,
+        states: States,
+        actions: BoxActions,
+        features: Features,
+        settings: MixtureSettings,
+        rng: np.random.Generator,
     ) -> None:
         super().__init__(states, actions, features, settings)
         self.components = count = settings.components
@@ -46,7 +51,7 @@ class MixtureActor(GaussianActor):
     def __call__(self, observation: Any) -> np.ndarray:
         """The mean of the likeliest component. The mixture's own mean could fall between two peaks."""
         parts, gates = self.mixture(*self.features(self.states(observation)))
-        return self.actions(parts[np.argmax(gates), 0])
+        return self.without_noise(parts[np.argmax(gates)])
 
     def explore(self, state: np.ndarray, rng: np.random.Generator, trace: np.ndarray) -> np.ndarray:
         active, x = self.features(state)
@@ -58,11 +63,13 @@ class MixtureActor(GaussianActor):
         shares = _add_gate_eligibility(trace, gates, log_densities, active, x)
         for k, part in enumerate(parts):
             columns = trace[:, k * joints : (k + 1) * joints]
-            gaussian.add_eligibility(columns, shares[k], part, point, active, x, low, high, self.truncation, self.sigma_squared)
+            gaussian.add_eligibility(
+                columns, shares[k], part, point, active, x, low, high, self.truncation, self.sigma_squared
+            )
         return np.asarray(point)
 
-    def deviation_logits(self) -> np.ndarray:
-        return self.theta[-1, : -self.components]
+    def sigmas(self) -> np.ndarray:
+        return super().sigmas()[: -self.components]
 
 
 @njit(cache=True)

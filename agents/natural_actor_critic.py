@@ -33,7 +33,7 @@ class NaturalActorCritic(ActorCritic):
     def reinforce(self, delta: float, trace_decay: float) -> None:
         settings = self.settings
         fit_advantage(self.advantage, self.eligibility, self.trace, delta, settings.advantage_rate, trace_decay)
-        ascend(self.actor.theta, self.advantage, settings.actor_rate, settings.sigma_rate, 1.0 - FORGETTING)
+        ascend(self.actor.theta, self.advantage, self.actor_rate(), settings.sigma_rate, 1.0 - FORGETTING)
 
 
 @njit(cache=True)

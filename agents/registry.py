@@ -73,8 +73,7 @@ def make_agent(agent: str | type, task: Task, seed: int, settings: Mapping[str, 
 
 def policy_arrays(policy: Policy) -> Arrays:
     """The policy as arrays, or nothing if it is a user's own code."""
-    is_built_in = isinstance(policy, Saved) and type(policy).__module__.startswith(f"{__package__}.")
-    return policy.state() if is_built_in and isinstance(policy, Saved) else {}
+    return policy.state() if isinstance(policy, Saved) and type(policy).__name__ in POLICY_MODULES else {}
 
 
 def policy_from(arrays: Arrays) -> Policy:

@@ -1,6 +1,7 @@
 """Objects whose whole state is plain arrays, so that saving them needs no pickle."""
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -44,6 +45,11 @@ class Saved:
             else:
                 value = rebuilt(section(name, state))
             vars(self)[name] = value
+
+    def append(self, row: Mapping[str, Any], dropping: Sequence[Any] = ()) -> None:
+        """Add a row to each of the named arrays, and take out the rows numbered in `dropping`."""
+        for name, value in row.items():
+            vars(self)[name] = np.concatenate([np.delete(vars(self)[name], list(dropping), axis=0), [value]])
 
 
 def rebuilt(state: Arrays) -> Any:

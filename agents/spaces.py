@@ -33,7 +33,9 @@ class States(Saved):
         self.unbounded = np.maximum(-low, high) > UNBOUNDED
         low, high = np.where(self.unbounded, -1.0, low), np.where(self.unbounded, 1.0, high)
         self.middle, self.reach = (low + high) / 2, np.maximum((high - low) / 2, 1e-12)
-        self.is_cube = bool((low == -1).all() and (high == 1).all() and not self.unbounded.any()) and space.shape == low.shape
+        self.is_cube = (
+            bool((low == -1).all() and (high == 1).all() and not self.unbounded.any()) and space.shape == low.shape
+        )
 
     def __len__(self) -> int:
         return len(self.middle)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 import gymnasium
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from quadruped.errors import InputError, unknown
 from quadruped.physics import DEFAULT_HZ, Engine, make_physics
@@ -25,10 +25,17 @@ RENDER_MODES = ["human", "rgb_array"]
 
 class EnvSettings(Settings):
     engine: Engine = "bullet"
-    physics_hz: Annotated[int, Field(ge=60, le=10_000)] = DEFAULT_HZ
+    physics_hz: Annotated[int, Field(ge=60, le=10_000)] = DEFAULT_HZ["bullet"]
     period_s: Annotated[float, Field(ge=0.01, le=5)] = 0.4
     episode_s: Annotated[float, Field(ge=1, le=3600)] = 20.0
     imu: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _engines_own_rate(cls, values: Any) -> Any:
+        if isinstance(values, dict) and values.get("physics_hz") is None:
+            return values | {"physics_hz": DEFAULT_HZ.get(str(values.get("engine")), DEFAULT_HZ["bullet"])}
+        return values
 
 
 class Frame(NamedTuple):
@@ -41,7 +48,7 @@ class Frame(NamedTuple):
 
 
 class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 2.5}  # noqa: RUF012 - as Gymnasium declares it
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2.5}
 
     def __init__(
         self,
@@ -79,7 +86,9 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self.physics = make_physics(self.settings.engine, self.robot, self.period_s / self._substeps, self.terrain)
         self._view: Any = None
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
         jitter_rad = self.np_random.uniform(-RESET_JITTER_RAD, RESET_JITTER_RAD, len(self.robot.joints))
         angles_rad = np.clip(self.robot.stance_rad + jitter_rad, *self.robot.limits_rad)

@@ -21,7 +21,9 @@ class GridWorld(gymnasium.Env[np.ndarray, int]):
         self.action_space = gymnasium.spaces.Discrete(len(MOVES))
         self.goal = tuple(np.random.default_rng(goal_seed).integers(1, SIZE - 1, 2).tolist())
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
         self._cell, self._moves = RIM[self.np_random.integers(len(RIM))], 0
         return np.array(self._cell), {}

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-VEERING_COST = 0.3
-FALL_COST = 1.0
+VEERING_COST = 2.4  # leg lengths for each radian turned further away, once far off the starting heading
+VEERING_EASE_RAD = 2.0  # nearer than about this, the cost is quadratic
+FALL_COST = 0.5  # leg lengths
 
 
 class Step(NamedTuple):
@@ -30,9 +31,17 @@ class Step(NamedTuple):
 Reward = Callable[[Step], float | Mapping[str, float]]  # a number, or named terms that are added
 
 
+def _veering(heading_rad: float) -> float:
+    return VEERING_COST * math.hypot(heading_rad, VEERING_EASE_RAD)
+
+
 def straight_ahead(step: Step) -> dict[str, float]:
-    return {
-        "forward": 0.0 if step.fell else step.forward / step.leg_length,
-        "heading": VEERING_COST * (abs(step.heading - step.turn) - abs(step.heading)),
-        "fall": -FALL_COST if step.fell else 0.0,
-    }
+    """Forward travel, less the growth of a cost on the net turn.
+
+    A good gait wags its body, so a cost on each step's turn would teach standing still. Here a wag is
+    repaid when it swings back, and only veering adds up.
+    """
+    if step.fell:
+        return {"forward": 0.0, "heading": 0.0, "fall": -FALL_COST}
+    heading = _veering(step.heading - step.turn) - _veering(step.heading)
+    return {"forward": step.forward / step.leg_length, "heading": heading, "fall": 0.0}

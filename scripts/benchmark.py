@@ -22,7 +22,9 @@ PARTS = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--only", default=",".join(PARTS), metavar="A,B", help=f"some of: {', '.join(PARTS)}")
-    parser.add_argument("--robot", action="append", metavar="NAME|FILE", help="to simulate and inspect; may be repeated")
+    parser.add_argument(
+        "--robot", action="append", metavar="NAME|FILE", help="to simulate and inspect; may be repeated"
+    )
     parser.add_argument("--seeds", type=positive, default=10, metavar="N", help="for the time to walk (default: 10)")
     parser.add_argument("--study-runs", type=positive, default=1000, metavar="N", help="default: 1000")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -40,7 +42,9 @@ def run(options: Namespace) -> None:
     for part in parts:
         with tempfile.TemporaryDirectory() as scratch:
             measure = pkgutil.resolve_name(f"quadruped.benchmark.{PARTS[part]}")
-            tables[part] = list(measure(Options(options.robot or list(BUNDLED), options.seeds, options.study_runs, Path(scratch))))
+            tables[part] = list(
+                measure(Options(options.robot or list(BUNDLED), options.seeds, options.study_runs, Path(scratch)))
+            )
         if not options.json:
             print_table(tables[part])
     if options.json:

@@ -10,7 +10,9 @@ from quadruped.scripts.options import add_run, load_run
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     parser.add_argument("--format", choices=("c", "python", "csv"), required=True)
-    parser.add_argument("--out", type=Path, required=True, metavar="PATH", help="a new file; for c, a .h file or a folder")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="PATH", help="a new file; for c, a .h file or a folder"
+    )
     parser.add_argument("--open-loop", action="store_true", help="export only the cycle of poses, which any agent has")
 
 

@@ -12,7 +12,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("robot", metavar="NAME|FILE", help=ROBOT_HELP)
     parser.add_argument("--json", action="store_true", help="print one JSON object, and draw no picture unless asked")
     parser.add_argument("--picture", type=Path, metavar="FILE.png", help="default: runs/NAME-stance.png")
-    parser.add_argument("--write-settings", action="store_true", help="write the values to a TOML file beside the robot")
+    parser.add_argument(
+        "--write-settings", action="store_true", help="write the values to a TOML file beside the robot"
+    )
     add_set(parser, "robot.forward=-y")
 
 

@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except InputError as error:
         status, message = REFUSED, f"error: {error}"
     except BAD_PATH_ERRORS as error:
-        status, message = REFUSED, f"error: cannot use {error.filename}: {error.strerror}. Choose another path."
+        status, message = (REFUSED, f"error: cannot use {error.filename}: {error.strerror}. Choose another path.")
     except OSError as error:
         status, message = FAILED, f"error: {error}"
     except KeyboardInterrupt:

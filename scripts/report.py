@@ -9,7 +9,9 @@ from quadruped.scripts.options import add_trusted_code
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", metavar="RUN", help="run folders, study folders, crawler or strider")
-    parser.add_argument("--out", type=Path, metavar="FILE.html", help="default: report.html in the one folder given, or here")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE.html", help="default: report.html in the one folder given, or here"
+    )
     add_trusted_code(parser)
 
 

@@ -9,7 +9,9 @@ from quadruped.scripts.options import add_seeds_and_workers
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", choices=("gaits", "state-merging", "ablations"))
-    parser.add_argument("--out", type=Path, default=Path("runs/reproduce"), metavar="DIR", help="default: runs/reproduce")
+    parser.add_argument(
+        "--out", type=Path, default=Path("runs/reproduce"), metavar="DIR", help="default: runs/reproduce"
+    )
     parser.add_argument("--minutes", type=float, metavar="M", help="robot time for each run (default: the paper's)")
     add_seeds_and_workers(parser)
 
@@ -18,7 +20,9 @@ def run(options: Namespace) -> None:
     from quadruped.studies.reproduce import reproduce
     from quadruped.views.terminal import print_table
 
-    print_table(reproduce(options.name, options.out, options.seeds, options.first_seed or 0, options.minutes, options.workers))
+    print_table(
+        reproduce(options.name, options.out, options.seeds, options.first_seed or 0, options.minutes, options.workers)
+    )
     print(f"Wrote {options.out / options.name}.png and {options.out / options.name}.csv")
 
 

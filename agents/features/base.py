@@ -17,7 +17,7 @@ ONE = np.ones(1)
 
 
 class FeatureSettings(Settings):
-    bias: Annotated[float, Field(ge=0, le=10)] = 0.1  # linear: the constant feature, beside each angle's -1 to 1
+    bias: Annotated[float, Field(ge=0, le=10)] = 0.03  # linear: the constant feature, beside each angle's -1 to 1
     cuts: Annotated[int, Field(ge=1, le=1024)] = 2  # grid, clustered: the parts of each range
     tilings: Annotated[int, Field(ge=1, le=64)] = 8  # cmac
     tiles: Annotated[int, Field(ge=0, le=1024)] = 0  # cmac: across each range; 0 suits them to the dimensions

@@ -1,30 +1,44 @@
 """The planner's schedule: short trials of promising gaits, and whole episodes that prove the best."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from quadruped.settings import Settings
 
-from ..cycle import CyclePolicy, MAX_ERROR_RAD
+from ..cycle import MAX_ERROR_RAD, CyclePolicy
 from ..protocol import Policy, Task, Transition
 from ..saved import Saved
 from ..spaces import BoxActions
 from ..travel import Travel
-from .finalists import Finalists, Q
-from .gaits import Symmetry, bounded, in_phase, poses_of
-from .model import GaitModel, Posterior, P
+from .finalists import Finalists
+from .gaits import Symmetry, in_phase, poses_of
+from .model import GaitModel
+from .search import favourite, propose
 
-P0, Q0 = dict(P), dict(Q)
-A = dict(INIT=16, BETA=1.5, NUDGE=.1, TURN=.3, TILT=1., FALL=.15, SHARE=.3, FIRST=240, GROW=90, MAXLEN=7, GLOBAL=.3, POST=.4, TOL=.002, GAIN=.3, REP=1000)
 NONE = -1
+TRIAL_STEPS = (3, 5, 7)  # each for so many trials; a trial's first step only changes gait, and is not judged
+TRIALS_AT_EACH_LENGTH = 90
+NUDGE, NUDGED_EVERY = 0.15, 3  # some trials are made lopsided, to learn what turns the robot
+STEPS_BEFORE_PROOFS = 300
+STEPS_PER_EXTRA_PROOF, MOST_PROOFS = 1000, 4  # that a leader must pass
+MOST_TRIMS, MAX_CORRECTION = 2, 0.4
+STRAIGHT_RAD = 0.002  # a step
+STEERING_GAIN = 0.3  # the share of a heading error to take out in a step
+# A trial's worth, in leg lengths a step, is halved by this much net turn: a part for the trial, and one for each step.
+HALVING_TURN_RAD = (0.25, 0.025)
+FALL_WORTH = -0.15
+
+
+class PlannerSettings(Settings):
+    proof_share: Annotated[float, Field(ge=0, le=1)] = 0.3  # of the steps
+    tilt_cost: Annotated[float, Field(ge=0)] = 1.0  # leg lengths a step for each squared radian
 
 
 class Planner(Saved):
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
-        self.A = A | settings
-        P.update(P0); Q.update(Q0)
-        P.update({k: v for k, v in settings.items() if k in P}); Q.update({k: v for k, v in settings.items() if k in Q})
+        self.settings = PlannerSettings.checked(settings, "agent.")
         self.rng = np.random.default_rng(seed)
         self.actions, self.symmetry = BoxActions(task.action_space), Symmetry(task)
         self.heading_index = NONE if task.heading_index is None else task.heading_index
@@ -32,103 +46,96 @@ class Planner(Saved):
         self.model, self.finalists = GaitModel(joints), Finalists(joints)
         self.steps, self.proof_steps = 0, 0
         self.gait = np.zeros((2, joints))
-        self._begin_trial(0)
+        self._begin_trial(phase=0)
 
     def act(self, observation: Any) -> np.ndarray:
         return self.player(observation)
 
     def learn(self, transition: Transition) -> None:
+        is_proof, ended = self.proving != NONE, transition.terminated or transition.truncated
         self.steps += 1
-        ended = transition.terminated or transition.truncated
-        if self.proving != NONE:
-            self.proof_steps += 1
+        self.proof_steps += is_proof
+        self.played += 1
+        if is_proof or self.played > 1 or transition.terminated:
             self.travel.add(transition)
-            if ended:
-                self.finalists.record(self.proving, self.travel)
-        else:
-            self.played += 1
-            if self.played > 1 or transition.terminated:
-                self.travel.add(transition)
-        if not ended and (self.proving != NONE or self.played < self.length):
+        length = TRIAL_STEPS[min(self.model.trials // TRIALS_AT_EACH_LENGTH, len(TRIAL_STEPS) - 1)]
+        if not ended and (is_proof or self.played < length):
             return
-        t, A = self.travel, self.A
-        if t.steps >= 2 or t.fell:
-            worth = (t.forward - A["TURN"] * abs(t.turn_rad) - A["TILT"] * t.tilt_squared) / t.steps
-            if t.fell:
-                worth = -A["FALL"] * min(1, 5 / t.steps)
-            self.model.add(self.gait, self.nudge, worth, t.turn_rad / t.steps, 0 if t.fell and t.steps < 3 else t.steps)
-        if ended and self.proof_steps < A["SHARE"] * (self.steps - A["FIRST"]) and self.model.trials:
+        if is_proof:
+            self.finalists.record(self.proving, self.travel)
+        if self.travel.steps >= 2 or transition.terminated:
+            self._remember(self.travel)
+        if (
+            ended
+            and self.proof_steps < self.settings.proof_share * (self.steps - STEPS_BEFORE_PROOFS)
+            and self.model.trials
+        ):
             self._begin_proof()
         else:
             self._begin_trial(self.player.phase)
 
+    def policy(self) -> Policy:
+        """The proven incumbent or, until there is one, the model's favourite."""
+        if (incumbent := self.finalists.incumbent()) is not None:
+            return self._policy_of(incumbent)
+        gait = (
+            favourite(self.model, self.finalists.gaits[self.finalists.falls > 0])
+            if self.model.trials
+            else 0 * self.gait
+        )
+        return self._steered(gait, self.model.turn_gradient(gait) if self.model.trials else gait)
+
+    def _remember(self, travel: Travel) -> None:
+        steps = travel.steps
+        veering = (travel.turn_rad / (HALVING_TURN_RAD[0] + HALVING_TURN_RAD[1] * steps)) ** 2
+        worth = (
+            travel.forward
+            - abs(travel.forward) * veering / (1 + veering)
+            - self.settings.tilt_cost * travel.tilt_squared
+        ) / steps
+        # A fall says nothing about what a nudge does.
+        nudge = self.nudge * (not travel.fell)
+        self.model.add(self.gait, nudge, FALL_WORTH if travel.fell else worth, travel.turn_rad / steps, max(steps, 2))
+
     def _begin_trial(self, phase: int) -> None:
-        A = self.A
-        gait = self._propose()
-        self.gait = gait * in_phase(gait, self.gait)
-        self.nudge = self.symmetry.lopsided(self.rng.normal(0, A["NUDGE"], gait.shape), self.gait)
+        gait = propose(self.model, self.symmetry, self.rng)
+        self.gait = gait * in_phase(gait, self.gait)  # the legs keep their rhythm from one trial to the next
+        size = NUDGE if self.model.trials % NUDGED_EVERY == 0 else 0.0
+        self.nudge = self.symmetry.lopsided(self.rng.normal(0, size, gait.shape), self.gait)
         self.player = CyclePolicy(self.actions, poses_of(self.gait + self.nudge))
         self.player.phase = phase
         self.travel, self.proving, self.played = Travel(), NONE, 0
-        self.length = min(A["MAXLEN"], 3 + 2 * (self.model.trials // A["GROW"]))
-
-    def _random(self, count):
-        shape = (count, *self.gait.shape)
-        return bounded(self.symmetry.nearest(self.rng.normal(0, 1, shape) * [[self.A["POST"]], [1.0]] * self.rng.uniform(.4, 1.4, (count, 1, 1))))
-
-    def _near(self, parents, count, radius):
-        parents = parents[self.rng.integers(len(parents), size=count)]
-        steps = self.rng.normal(0, 1, parents.shape) * radius * self.rng.uniform(.2, 1.5, (count, 1, 1))
-        steps = poses_of(steps * (self.rng.uniform(size=parents.shape) < 0.6))
-        return bounded(self.symmetry.nearest(parents + steps, parents))
-
-    def _propose(self) -> np.ndarray:
-        A = self.A
-        if self.model.trials < A["INIT"]:
-            return self._random(1)[0]
-        posterior = Posterior(self.model)
-        is_global = self.rng.uniform() < A["GLOBAL"]
-        beta = A["BETA"] * (1 if is_global else self.rng.uniform(0.2, 1))
-        best = self.model.gaits[np.argsort(-posterior.bound(self.model.gaits, 0))[:5]]
-        gaits = np.concatenate([self._random(96), best]) if is_global else self._near(best, 48, 0.2)
-        for radius in (0.3, 0.15) if is_global else (0.1,):
-            elite = gaits[np.argsort(-posterior.bound(gaits, beta))[:5]]
-            gaits = np.concatenate([elite, self._near(elite, 64, radius)])
-        return gaits[np.argmax(posterior.bound(gaits, beta))]
-
-    def _favourite(self):
-        return self.model.gaits[np.argmax(Posterior(self.model).bound(self.model.gaits, -1.0))]
 
     def _begin_proof(self) -> None:
-        finalists, A = self.finalists, self.A
-        index = NONE
-        if len(finalists):
-            score, forward, turn, falls = finalists.means()
-            leader = int(np.argmax(np.where(falls > 0, -np.inf, score)))
-            chain = np.sum(np.all(finalists.gaits == finalists.gaits[-1], axis=(1, 2)))
-            g = self.model.turn_gradient(finalists.gaits[-1])
-            if not falls[-1] and forward[-1] > score[leader] and abs(turn[-1]) > A["TOL"] and chain < 3 and self.heading_index < 0:
-                trim = finalists.trims[-1] + self._correction(g, -turn[-1])
-                index = finalists.enter(finalists.gaits[-1], trim, g)
-            elif not falls[leader] and finalists.proofs[leader] < min(4, 1 + self.steps // A["REP"]):
-                index = leader
-        if index == NONE:
-            gait = self._favourite()
-            index = finalists.enter(gait, np.zeros_like(gait), self.model.turn_gradient(gait))
-        self.proving, self.travel, self.player = index, Travel(), self._policy_of(index)
-        self.gait, self.nudge = finalists.gaits[index], np.zeros_like(self.gait)
+        self.proving = self._next_finalist()
+        self.gait, self.nudge = self.finalists.gaits[self.proving].copy(), np.zeros_like(self.gait)
+        self.travel, self.player, self.played = Travel(), self._policy_of(self.proving), 0
 
-    def _correction(self, gradient, turn_rad):
-        change = turn_rad * gradient / (np.sum(gradient**2) + 1e-12)
-        return change * min(1.0, 0.4 / (np.abs(change).max() + 1e-12))
+    def _next_finalist(self) -> int:
+        """The last one straightened, if that could make it the best; else the leader again; else a new one."""
+        finalists, leader = self.finalists, self.finalists.leader()
+        if leader is not None:
+            gait, turn_rad = finalists.gaits[-1], finalists.turns_rad[-1]
+            is_promising = not finalists.falls[-1] and finalists.forwards[-1] > finalists.scores[leader]
+            can_trim = self.heading_index == NONE and (finalists.gaits == gait).all(axis=(1, 2)).sum() <= MOST_TRIMS
+            if is_promising and can_trim and abs(turn_rad) > STRAIGHT_RAD:
+                gradient = self.model.turn_gradient(gait)
+                return finalists.enter(gait, finalists.trims[-1] + _correction(gradient, -turn_rad), gradient)
+            if finalists.proofs[leader] < min(MOST_PROOFS, 1 + self.steps // STEPS_PER_EXTRA_PROOF):
+                return leader
+        gait = favourite(self.model, finalists.gaits)
+        return finalists.enter(gait, np.zeros_like(gait), self.model.turn_gradient(gait))
 
-    def _policy_of(self, index: int) -> CyclePolicy:
-        f = self.finalists
-        steering = self._correction(f.gradients[index], -self.A["GAIN"] * MAX_ERROR_RAD) / MAX_ERROR_RAD
-        return CyclePolicy(self.actions, poses_of(f.gaits[index] + f.trims[index]), poses_of(steering), self.heading_index)
+    def _policy_of(self, finalist: int) -> CyclePolicy:
+        finalists = self.finalists
+        return self._steered(finalists.gaits[finalist] + finalists.trims[finalist], finalists.turn_gradients[finalist])
 
-    def policy(self) -> Policy:
-        scores = self.finalists.proven_scores()
-        if len(scores) and np.isfinite(scores.max()) and not self.finalists.totals[np.argmax(scores), 4]:
-            return self._policy_of(int(np.argmax(scores)))
-        return CyclePolicy(self.actions, poses_of(self._favourite() if self.model.trials else np.zeros_like(self.gait)))
+    def _steered(self, gait: np.ndarray, turn_gradient: np.ndarray) -> CyclePolicy:
+        steering = _correction(turn_gradient, -STEERING_GAIN * MAX_ERROR_RAD) / MAX_ERROR_RAD
+        return CyclePolicy(self.actions, poses_of(gait), poses_of(steering), self.heading_index)
+
+
+def _correction(turn_gradient: np.ndarray, turn_rad: float) -> np.ndarray:
+    """The smallest change to a gait that adds `turn_rad` to each step, kept within what was learned about."""
+    change = turn_rad * turn_gradient / (np.sum(turn_gradient**2) + 1e-12)
+    return np.asarray(change * min(1.0, MAX_CORRECTION / (np.abs(change).max() + 1e-12)))

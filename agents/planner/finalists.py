@@ -6,38 +6,51 @@ from ..saved import Saved
 from ..travel import Travel
 
 MAX_FINALISTS = 24
-Q = dict(VEER=.4, DOUBT=.08)
+VEERING_COST = 0.4  # the share of its score that a radian of net turn costs a gait
+DOUBT = 0.06  # the share of its score that is held back after one proof
+FALL_DOUBT = 2.0  # times the share of its proofs that fell
 
 
 class Finalists(Saved):
     def __init__(self, joints: int) -> None:
-        self.gaits, self.trims, self.gradients = np.zeros((3, 0, 2, joints))
-        # Sums over each gait's proofs: their count, score, forward, turn and falls.
-        self.totals = np.zeros((0, 5))
+        # A finalist plays its symmetric gait plus a trim that straightens it.
+        self.gaits, self.trims, self.turn_gradients = np.zeros((3, 0, 2, joints))
+        self.proofs = np.zeros(0)
+        # Means over its proofs. The first three are for a step.
+        self.scores, self.forwards, self.turns_rad, self.falls = np.zeros((4, 0))
 
     def __len__(self) -> int:
         return len(self.gaits)
 
-    def enter(self, gait: np.ndarray, trim: np.ndarray, gradient: np.ndarray) -> int:
-        keep = slice(None) if len(self) < MAX_FINALISTS else np.arange(len(self)) != np.argmin(self.proven_scores())
-        for name, value in {"gaits": gait, "trims": trim, "gradients": gradient, "totals": np.zeros(5)}.items():
-            setattr(self, name, np.concatenate([getattr(self, name)[keep], [value]]))
+    def enter(self, gait: np.ndarray, trim: np.ndarray, turn_gradient: np.ndarray) -> int:
+        row = {"gaits": gait, "trims": trim, "turn_gradients": turn_gradient}
+        results = dict.fromkeys(("proofs", "scores", "forwards", "turns_rad", "falls"), 0.0)
+        self.append(row | results, dropping=[np.argmin(self._proven_scores())] if len(self) == MAX_FINALISTS else [])
         return len(self) - 1
 
     def record(self, index: int, travel: Travel) -> None:
-        score = (travel.progress - Q["VEER"] * abs(travel.turn_rad * travel.forward)) / travel.steps
-        self.totals[index] += 1, 0.0 if travel.fell else max(score, -abs(travel.forward) / travel.steps), travel.forward / travel.steps, travel.turn_rad / travel.steps, travel.fell
+        forward, turn_rad = travel.forward / travel.steps, travel.turn_rad / travel.steps
+        score = travel.progress / travel.steps - abs(forward) * min(1.0, VEERING_COST * abs(travel.turn_rad))
+        self.proofs[index] += 1
+        for means, value in (
+            (self.scores, score),
+            (self.forwards, forward),
+            (self.turns_rad, turn_rad),
+            (self.falls, travel.fell),
+        ):
+            means[index] += (value - means[index]) / self.proofs[index]
 
-    @property
-    def proofs(self) -> np.ndarray:
-        return self.totals[:, 0]
+    def _proven_scores(self) -> np.ndarray:
+        doubt = np.minimum(1.0, DOUBT / np.maximum(self.proofs, 1) + FALL_DOUBT * self.falls)
+        return np.where(self.proofs > 0, self.scores - np.abs(self.scores) * doubt, -np.inf)
 
-    def means(self) -> np.ndarray:
-        """Rows of score, forward, turn and falls."""
-        return self.totals[:, 1:].T / np.maximum(self.proofs, 1)
+    def incumbent(self) -> int | None:
+        """The best by what is proven of it. None if that one falls as often as not."""
+        if not self.proofs.any():
+            return None
+        best = int(np.argmax(self._proven_scores()))
+        return best if self.falls[best] < 0.5 else None
 
-    def proven_scores(self) -> np.ndarray:
-        """Scores, less a doubt that shrinks with each proof."""
-        score, _, _, falls = self.means()
-        doubt = np.minimum(1.0, Q["DOUBT"] / np.maximum(self.proofs, 1) + 2 * falls)
-        return np.where(self.proofs > 0, score - np.abs(score) * doubt, -np.inf)
+    def leader(self) -> int | None:
+        """The best that has never fallen, by its results at face value."""
+        return None if self.falls.all() else int(np.argmax(np.where(self.falls > 0, -np.inf, self.scores)))

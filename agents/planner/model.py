@@ -2,13 +2,19 @@
 
 import numpy as np
 from numba import njit
+from scipy.linalg import lapack
 
 from ..saved import Saved
 from .gaits import in_phase
-import os
-P = dict(CAP=160, L1=.5, L2=.18, W0=1., W1=.5, W2=.12, NOISE=.06, SW=.3, SR=.02)
 
-# Distances between gaits are root mean squares over the joints.
+MAX_TRIALS = 160  # remembered, which bounds the cost of a step
+# The covariance's parts, in units of the worths' mean square. A length is a root mean square over the joints.
+WIDE_LENGTH, WIDE_VARIANCE = 0.5, 0.5
+NARROW_LENGTH, NARROW_VARIANCE = 0.18, 0.12
+TRIAL_VARIANCE, STEP_VARIANCE = 0.018, 0.12  # of a measurement; the second shrinks with its steps
+TURN_LENGTH, TURN_RIDGE, TYPICAL_TURN_RAD = 0.3, 0.02, 0.1
+
+
 class GaitModel(Saved):
     def __init__(self, joints: int) -> None:
         self.gaits, self.nudges = np.zeros((2, 0, 2, joints))
@@ -16,71 +22,75 @@ class GaitModel(Saved):
         self.trials = 0
 
     def add(self, gait: np.ndarray, nudge: np.ndarray, worth: float, turn_rad: float, steps: int) -> None:
-        """Remember a trial of `gait + nudge`. Worth and turn are for each step."""
+        """Remember a trial of `gait + nudge`, and forget the poorest of the older half. Figures are for a step."""
+        count = len(self.gaits)
+        forgotten = [np.argmin(self.worths[: count // 2])] if count == MAX_TRIALS else []
         row = {"gaits": gait, "nudges": nudge, "worths": worth, "turns_rad": turn_rad, "steps": steps}
-        keep = slice(None) if len(self.gaits) < P["CAP"] else np.arange(len(self.gaits)) != self._least_useful()
-        for name, value in row.items():
-            setattr(self, name, np.concatenate([getattr(self, name)[keep], [value]]))
+        self.append(row, dropping=forgotten)
         self.trials += 1
 
-    def _least_useful(self) -> int:
-        """The poorest of the oldest quarter. Forgetting keeps the cost of a step bounded."""
-        return int(np.argmin(self.worths[: len(self.worths) // 2]))
-
     def turn_gradient(self, gait: np.ndarray) -> np.ndarray:
-        """How the turn of each step changes with a nudge, by ridge regression over the trials near `gait`."""
+        """How the turn of a step changes with a nudge, by ridge regression over the trials near `gait`."""
         signs = in_phase(self.gaits, gait)
         squared = np.sum((self.gaits * signs - gait) ** 2, axis=(1, 2)) / gait.shape[1]
-        weights = np.exp(-squared / (2 * P["SW"] ** 2)) * (self.steps > 0) / (1 + (self.turns_rad / 0.1) ** 2)
+        # A wild turn is a stumble, and says little about the nudge.
+        weights = np.exp(-squared / (2 * TURN_LENGTH**2)) / (1 + (self.turns_rad / TYPICAL_TURN_RAD) ** 2)
         nudges = (self.nudges * signs).reshape(len(weights), -1)
-        normal = nudges.T * weights @ nudges + P["SR"] * np.eye(gait.size)
+        normal = nudges.T * weights @ nudges + TURN_RIDGE * np.eye(gait.size)
         return np.linalg.solve(normal, nudges.T @ (weights * self.turns_rad)).reshape(gait.shape)
-
-
-def _k(a, b):
-    return _covariance(a[:, 0] @ b[:, 0].T, a[:, 1] @ b[:, 1].T, np.sum(a * a, axis=(1, 2)), np.sum(b * b, axis=(1, 2)), a.shape[2], P["L1"], P["L2"], P["W0"], P["W1"], P["W2"])
 
 
 class Posterior:
     def __init__(self, model: GaitModel) -> None:
-        from scipy.linalg import lapack
-        self.gaits = model.gaits
-        self.scale = max(float(np.sqrt(np.mean(model.worths**2))), 1e-9)
-        covariance = _k(self.gaits, self.gaits)
-        covariance[np.diag_indices_from(covariance)] += P["NOISE"] * (0.3 + 2 / np.maximum(model.steps, 2))
-        self.whiten = lapack.dtrtri(lapack.dpotrf(covariance, lower=1, clean=1)[0], lower=1)[0]
-        self.weights = self.whiten.T @ (self.whiten @ model.worths)
+        self._gaits, self._scale = model.gaits, float(np.sqrt(np.mean(model.worths**2)))
+        covariance = self._covariance_with(model.gaits)[0] + np.diag(TRIAL_VARIANCE + STEP_VARIANCE / model.steps)
+        self._whiten = lapack.dtrtri(lapack.dpotrf(covariance, lower=1)[0], lower=1)[0]
+        self._weights = self._whiten.T @ (self._whiten @ model.worths)
 
-    def bound(self, gaits: np.ndarray, deviations: float) -> np.ndarray:
-        """The expected worth plus so many standard deviations."""
-        cross = _k(gaits, self.gaits)
-        n = gaits.shape[2]
-        posture, swing = np.sum(gaits**2, axis=2).T
-        prior = _diag(posture, swing, n, P["L1"], P["L2"], P["W0"], P["W1"], P["W2"])
-        variance = prior - np.sum((cross @ self.whiten.T) ** 2, axis=1)
-        return cross @ self.weights + deviations * self.scale * np.sqrt(np.maximum(variance, 0.0))
+    def _covariance_with(self, gaits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Between `gaits` and the trials, and of each of `gaits` with itself."""
+        postures, swings = (gaits[:, row] @ self._gaits[:, row].T for row in range(2))
+        own, others = (np.sum(some * some, axis=2) for some in (gaits, self._gaits))
+        return _covariances(postures, swings, own, others, gaits.shape[2])
+
+    def worth(self, gaits: np.ndarray, deviations: float = 0.0) -> np.ndarray:
+        """The expected worth, plus so many standard deviations."""
+        cross, prior = self._covariance_with(gaits)
+        expected = cross @ self._weights
+        if deviations:
+            variance = prior - np.sum((cross @ self._whiten.T) ** 2, axis=1)
+            expected += deviations * self._scale * np.sqrt(np.maximum(variance, 0.0))
+        return np.asarray(expected)
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _one(postures, swings, squares, n, l1, l2, w0, w1, w2):
-    total = w0 * (2 * swings / n) ** 2 * (1.0 + postures / n * 2)
+def _covariance(postures: float, swings: float, squares: float) -> float:
+    """From the mean products of two gaits' postures and swings, and the sum of their mean squares.
+
+    Travel needs two joints to move together, so the first part is quadratic in the swing. A gait is the
+    same with its swing reversed, so the two rational-quadratic parts are summed over both signs.
+    """
+    total = 4.0 * swings * swings * (1.0 + 2.0 * postures)
     for sign in (1.0, -1.0):
-        squared = (squares - 2.0 * (postures + sign * swings)) / n
-        wide, narrow = 1.0 / (1.0 + squared / (4 * l1 * l1)), 1.0 / (1.0 + squared / (4 * l2 * l2))
-        total += w1 * wide * wide + w2 * narrow * narrow
+        squared = squares - 2.0 * (postures + sign * swings)
+        wide, narrow = (1.0 / (1.0 + squared / (4 * WIDE_LENGTH**2)), 1.0 / (1.0 + squared / (4 * NARROW_LENGTH**2)))
+        total += WIDE_VARIANCE * wide * wide + NARROW_VARIANCE * narrow * narrow
     return total
 
 
-@njit(cache=True, fastmath=True)
-def _covariance(postures, swings, a, b, n, l1, l2, w0, w1, w2):
-    for i in range(len(a)):
-        for j in range(len(b)):
-            postures[i, j] = _one(postures[i, j], swings[i, j], a[i] + b[j], n, l1, l2, w0, w1, w2)
-    return postures
-
-@njit(cache=True, fastmath=True)
-def _diag(p, s, n, l1, l2, w0, w1, w2):
-    out = np.empty(len(p))
-    for i in range(len(p)):
-        out[i] = _one(p[i], s[i], 2 * (p[i] + s[i]), n, l1, l2, w0, w1, w2)
-    return out
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _covariances(
+    postures: np.ndarray, swings: np.ndarray, own: np.ndarray, others: np.ndarray, joints: int
+) -> tuple[np.ndarray, np.ndarray]:
+    cross, prior, squares, mean = (
+        np.empty_like(postures),
+        np.empty(len(own)),
+        others[:, 0] + others[:, 1],
+        1.0 / joints,
+    )
+    for i in range(len(own)):
+        square = own[i, 0] + own[i, 1]
+        prior[i] = _covariance(own[i, 0] * mean, own[i, 1] * mean, 2.0 * square * mean)
+        for j in range(len(others)):
+            cross[i, j] = _covariance(postures[i, j] * mean, swings[i, j] * mean, (square + squares[j]) * mean)
+    return cross, prior

@@ -21,9 +21,22 @@ POLL_S = 1.0
 
 def _first_walk(agent: str, seed: int, out: Path) -> tuple[float, float]:
     """Robot minutes, and seconds from the command's start less its gait tests. Infinite if it never walks."""
-    arguments = ["--agent", agent, "--seed", seed, "--minutes", MAX_MINUTES, "--set", f"curve_trials={TRIALS}", "--out", out]
+    arguments = [
+        "--agent",
+        agent,
+        "--seed",
+        seed,
+        "--minutes",
+        MAX_MINUTES,
+        "--set",
+        f"curve_trials={TRIALS}",
+        "--out",
+        out,
+    ]
     launched = time.time()
-    with subprocess.Popen(command_line("train", *arguments), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command_line("train", *arguments), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
         assert process.stdout is not None
         process.stdout.readline()  # it announces the run just before the first step
         start_up_s = time.time() - launched

@@ -21,7 +21,9 @@ class Options:
     scratch: Path
 
 
-def row(what: str, ours: float | None, peer: str = "", theirs: float | None = None, more_is_better: bool = False) -> dict[str, Any]:
+def row(
+    what: str, ours: float | None, peer: str = "", theirs: float | None = None, more_is_better: bool = False
+) -> dict[str, Any]:
     lead = (ours / theirs if more_is_better else theirs / ours) if ours and theirs else None
     return {"figure": what, "ours": ours, "peer": peer, "theirs": theirs, "times better": lead}
 

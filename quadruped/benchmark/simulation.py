@@ -38,11 +38,15 @@ def _envpool_steps() -> Callable[[], object]:
     return _random_steps(lambda action: pool.step(action[None]), 8, ANT_PERIOD_S)
 
 
-def _race(what: str, ours: Callable[[], object], peers: dict[str, Callable[[], object] | None]) -> Iterator[dict[str, Any]]:
+def _race(
+    what: str, ours: Callable[[], object], peers: dict[str, Callable[[], object] | None]
+) -> Iterator[dict[str, Any]]:
     seconds = median_seconds({"": ours} | {name: steps for name, steps in peers.items() if steps})
     for name, steps in peers.items():
         theirs = SIMULATED_S / seconds[name] if steps else None
-        yield row(what, SIMULATED_S / seconds[""], name if steps else f"{name} (not installed)", theirs, more_is_better=True)
+        yield row(
+            what, SIMULATED_S / seconds[""], name if steps else f"{name} (not installed)", theirs, more_is_better=True
+        )
 
 
 def simulation(options: Options) -> Iterator[dict[str, Any]]:
@@ -52,8 +56,12 @@ def simulation(options: Options) -> Iterator[dict[str, Any]]:
         peers: dict[str, Any] = {"textbook loop": _random_steps(textbook.step, len(robot.joints), PERIOD_S)}
         if number == 0:
             ant = "pybullet_envs_gymnasium"
-            peers["AntBulletEnv-v0"] = find_spec(ant) and _gymnasium_steps(f"{ant}:AntBulletEnv-v0", ANT_BULLET_PERIOD_S)
-        yield from _race(f"{robot.name}, Bullet: times real time", _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot), peers)
+            peers["AntBulletEnv-v0"] = find_spec(ant) and _gymnasium_steps(
+                f"{ant}:AntBulletEnv-v0", ANT_BULLET_PERIOD_S
+            )
+        yield from _race(
+            f"{robot.name}, Bullet: times real time", _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot), peers
+        )
         if number == 0 and find_spec("mujoco"):
             ours = _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot, engine="mujoco")
             peers = {

@@ -60,9 +60,31 @@ def export(run: Run, kind: str, out: Path, only_open_loop: bool = False) -> tupl
 def _table(run: Run, poses: np.ndarray) -> str:
     """A row for each joint of each pose, so that every number has its name and unit."""
     robot, period_s = run.robot, run.config.env.period_s
-    headings = ["pose", "time_s", "period_s", "joint_index", "joint", "angle_rad", "low_rad", "high_rad", "offset_rad", "direction"]
+    headings = [
+        "pose",
+        "time_s",
+        "period_s",
+        "joint_index",
+        "joint",
+        "angle_rad",
+        "low_rad",
+        "high_rad",
+        "offset_rad",
+        "direction",
+    ]
     rows = [
-        [number, number * period_s, period_s, i, robot.joints[i].name, angle_rad, robot.low_rad[i], robot.high_rad[i], 0.0, 1]
+        [
+            number,
+            number * period_s,
+            period_s,
+            i,
+            robot.joints[i].name,
+            angle_rad,
+            robot.low_rad[i],
+            robot.high_rad[i],
+            0.0,
+            1,
+        ]
         for number, pose in enumerate(poses)
         for i, angle_rad in enumerate(robot.angles_rad(pose))
     ]

@@ -28,17 +28,26 @@ def program_of(policy: Policy) -> dict[str, Any]:
             "max_error": MAX_ERROR_RAD / math.pi,
         }
     if isinstance(policy, NetworkPolicy):
-        return {"kind": "network", "layers": policy.layers, "components": 1}
+        return {"kind": "network", "layers": policy.layers, "components": 1, "sigmas": []}
     if not isinstance(policy, GaussianActor | GreedyPolicy):
         raise InputError(f"This policy is your own code, which cannot be translated. {INSTEAD}")
     features = policy.features
     if isinstance(policy, GaussianActor) and isinstance(features, Linear):
         scales = features(np.ones(len(policy.states)))[1]
         layer = policy.theta[:-1] * scales[:, None]
-        return {"kind": "network", "layers": [(layer, "tanh")], "components": getattr(policy, "components", 1)}
+        return {
+            "kind": "network",
+            "layers": [(layer, "tanh")],
+            "components": getattr(policy, "components", 1),
+            "sigmas": policy.sigmas().tolist() if policy.resample else [],
+        }
     if isinstance(features, Grid) and features.size <= MAX_TABLE_CELLS:
         centres = (np.array(list(np.ndindex(*features.cuts))) + 0.5) / features.cuts * 2 - 1
-        return {"kind": "table", "cuts": int(features.cuts[0]), "poses": np.array([policy(centre) for centre in centres])}
+        return {
+            "kind": "table",
+            "cuts": int(features.cuts[0]),
+            "poses": np.array([policy(centre) for centre in centres]),
+        }
     raise InputError(
         f"A policy on {features.size:,} {type(features).__name__.lower()} features is not exported: its weights "
         f"would not fit a small board. Linear features and grids of up to {MAX_TABLE_CELLS} cells are. {INSTEAD}"

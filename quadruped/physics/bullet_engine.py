@@ -2,7 +2,7 @@
 
 Bullet solves friction along two fixed axes of its own, with a different step size for each. A sliding foot
 is then steered by the floor's grain: a straight gait can swing round to 45 degrees and stay there. So before
-each action the whole scene is turned until the trunk faces between those axes. That only changes the
+each action the whole scene is turned until the trunk faces along the first axis. That only changes the
 coordinates, and it makes a gait behave the same on every heading.
 """
 
@@ -21,7 +21,6 @@ from quadruped.robot.geometry import principal_axes, rpy_from_rotation
 from quadruped.robot.model import Robot
 
 SOLVER_ITERATIONS = 45
-FACING_RAD = math.pi / 4
 ORIGIN = (0.0, 0.0, 0.0)
 ROBOT_GROUP, GROUND_GROUP = 1, 2
 EVERYTHING = ROBOT_GROUP | GROUND_GROUP
@@ -121,6 +120,7 @@ class BulletPhysics(Physics):
                 mass=body.mass_kg * conditions.mass_factor + (conditions.payload_kg if index == 0 else 0.0),
                 localInertiaDiagonal=principal_axes(body.inertia)[0] * conditions.mass_factor,
                 lateralFriction=conditions.friction,
+                frictionAnchor=True,  # or the solver's small errors add up, and a standing robot creeps
             )
         for index, joint in enumerate(self.robot.joints):
             # Only this call takes a top speed, which then stays with the motor.
@@ -131,7 +131,7 @@ class BulletPhysics(Physics):
     def _turn_scene(self) -> None:
         client, (position_m, base) = self._client, self._client.getBasePositionAndOrientation(self._body)
         trunk = State(*pybullet.multiplyTransforms(position_m, base, *self._to_trunk), ())
-        angle_rad = FACING_RAD - trunk.heading_rad
+        angle_rad = -trunk.heading_rad
         self._place_turned(_turned(position_m, angle_rad), base, angle_rad)
         self._scene_yaw_rad = yaw_rad = math.remainder(self._scene_yaw_rad + angle_rad, math.tau)
         client.setGravity(*_turned(self._conditions.gravity_m_s2, yaw_rad))
@@ -170,7 +170,9 @@ class BulletPhysics(Physics):
 
     def contacts(self) -> list[Contact]:
         points = self._client.getContactPoints(bodyA=self._body)
-        return [Contact(point[3] + 1, _turned(point[5], -self._scene_yaw_rad)) for point in points if self._carries(point)]
+        return [
+            Contact(point[3] + 1, _turned(point[5], -self._scene_yaw_rad)) for point in points if self._carries(point)
+        ]
 
     def trunk_touches(self) -> bool:
         return any(map(self._carries, self._client.getContactPoints(bodyA=self._body, linkIndexA=-1)))
@@ -184,7 +186,9 @@ class BulletPhysics(Physics):
 
     def push(self, velocity_m_s: np.ndarray) -> None:
         linear, angular = self._client.getBaseVelocity(self._body)
-        self._client.resetBaseVelocity(self._body, np.add(linear, _turned(velocity_m_s.tolist(), self._scene_yaw_rad)), angular)
+        self._client.resetBaseVelocity(
+            self._body, np.add(linear, _turned(velocity_m_s.tolist(), self._scene_yaw_rad)), angular
+        )
 
     def turn(self, angle_rad: float) -> None:
         position_m, base = self._client.getBasePositionAndOrientation(self._body)

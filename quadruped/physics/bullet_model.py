@@ -3,6 +3,7 @@
 import ctypes
 import os
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,23 +14,25 @@ import numpy as np
 from quadruped.robot.geometry import pose_of, principal_axes, rpy_from_rotation
 from quadruped.robot.model import Body, Mechanism, Shape
 
+_REDIRECTING = threading.RLock()  # the descriptors are shared by all threads
+
 
 @contextmanager
 def silenced() -> Iterator[None]:
     """Drop what C code prints, which redirecting sys.stdout would miss."""
     flush = ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush
-    flush(None)
-    saved = [os.dup(1), os.dup(2)]
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
+    with _REDIRECTING, Path(os.devnull).open("w") as nowhere:
         flush(None)
-        for descriptor, copy in enumerate(saved, 1):
-            os.dup2(copy, descriptor)
-            os.close(copy)
+        saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+        try:
+            for descriptor in saved:
+                os.dup2(nowhere.fileno(), descriptor)
+            yield
+        finally:
+            flush(None)
+            for descriptor, copy in saved.items():
+                os.dup2(copy, descriptor)
+                os.close(copy)
 
 
 with silenced():

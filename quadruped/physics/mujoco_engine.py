@@ -51,7 +51,7 @@ class MujocoPhysics(Physics):
         self._servos[0] = angles_rad
 
     def advance(self, steps: int) -> None:
-        model, data, servos, gain, step_s = self._model, self._data, self._servos, self.servo_gain, self.step_s
+        model, data, servos, gain, step_s = (self._model, self._data, self._servos, self.servo_gain, self.step_s)
         angles, speeds = data.qpos[7:], data.qvel[6:]
         for _ in range(steps):
             mujoco.mj_step1(model, data)

@@ -1,5 +1,7 @@
 """A Robot as a MuJoCo model."""
 
+import os
+
 import mujoco
 import numpy as np
 
@@ -7,7 +9,6 @@ from quadruped.physics.interface import Terrain
 from quadruped.robot.geometry import principal_axes
 from quadruped.robot.model import Robot, Shape
 
-import os
 ROBOT_GROUP, GROUND_GROUP = 1, 2
 HARD = float(os.environ.get("HARD", 0.99))  # the impedance of contacts and limits; at 1 they would not yield at all
 RIGID = 0.9999  # that of servos, the most that MuJoCo takes
@@ -41,7 +42,7 @@ def compile_model(robot: Robot, step_s: float, terrain: Terrain | None) -> mujoc
     meeting = {body for pair in robot.colliding_bodies for body in pair}
     for index, (part, body) in enumerate(zip(bodies, robot.bodies)):
         part.inertia, axes = principal_axes(body.inertia)
-        part.mass, part.ipos, part.iquat, part.explicitinertial = body.mass_kg, body.centre_m, _quaternion(axes), True
+        part.mass, part.ipos, part.iquat, part.explicitinertial = (body.mass_kg, body.centre_m, _quaternion(axes), True)
         for shape in body.collisions:
             geom = _add_geom(spec, part, shape)
             geom.contype, geom.conaffinity = ROBOT_GROUP, ROBOT_GROUP if index in meeting else 0
@@ -52,7 +53,12 @@ def compile_model(robot: Robot, step_s: float, terrain: Terrain | None) -> mujoc
 
     if terrain is not None:
         rows, columns = terrain.heights_m.shape
-        size_m = ((columns - 1) * terrain.cell_m / 2, (rows - 1) * terrain.cell_m / 2, terrain.heights_m.max(), terrain.cell_m)
+        size_m = (
+            (columns - 1) * terrain.cell_m / 2,
+            (rows - 1) * terrain.cell_m / 2,
+            terrain.heights_m.max(),
+            terrain.cell_m,
+        )
         spec.add_hfield(name="bumps", nrow=rows, ncol=columns, size=size_m, userdata=terrain.heights_m.ravel())
         spec.worldbody.add_body(mocap=True).add_geom(type=mujoco.mjtGeom.mjGEOM_HFIELD, hfieldname="bumps", **ground)
     return spec.compile()

@@ -44,7 +44,9 @@ class TextbookLoop:
         self.client.setGravity(0, 0, -GRAVITY_M_S2)
         self.client.loadURDF(str(Path(pybullet_data.getDataPath(), "plane.urdf")))
         forward, self.up = AXES.get(robot.forward, AXES["+x"]), AXES.get(robot.up, AXES["+z"])
-        level = pybullet.getQuaternionFromEuler(rpy_from_rotation(np.array([forward, np.cross(self.up, forward), self.up])))
+        level = pybullet.getQuaternionFromEuler(
+            rpy_from_rotation(np.array([forward, np.cross(self.up, forward), self.up]))
+        )
         with tempfile.TemporaryDirectory() as folder, silenced():
             self.body = self.client.loadURDF(str(_loadable(file, Path(folder))), baseOrientation=level)
         links = range(self.client.getNumJoints(self.body))
@@ -67,13 +69,20 @@ class TextbookLoop:
         client = self.client
         for number, joint, angle_rad in zip(self.joints, self.robot.joints, self.robot.angles_rad(action)):
             client.setJointMotorControl2(
-                self.body, number, pybullet.POSITION_CONTROL, angle_rad, force=joint.torque_nm, maxVelocity=joint.drive_rad_s
+                self.body,
+                number,
+                pybullet.POSITION_CONTROL,
+                angle_rad,
+                force=joint.torque_nm,
+                maxVelocity=joint.drive_rad_s,
             )
         for _ in range(self.steps):
             pybullet.stepSimulation(client.id)
         client.getJointStates(self.body, self.joints)
         orientation = client.getBasePositionAndOrientation(self.body)[1]
-        turned = pybullet.multiplyTransforms((0, 0, 0), orientation, *pybullet.invertTransform((0, 0, 0), self.start[1]))[1]
+        turned = pybullet.multiplyTransforms(
+            (0, 0, 0), orientation, *pybullet.invertTransform((0, 0, 0), self.start[1])
+        )[1]
         self.actions += 1
         if pybullet.getMatrixFromQuaternion(turned)[8] < 0.5 or self.actions == EPISODE_ACTIONS:
             self.reset()

@@ -19,7 +19,7 @@ STANDING_S = 2.0
 STANDING_TILT_RAD = math.radians(10)
 REACHES_RAD = (0.6, 0.5, 0.42, 0.35, 0.29, 0.24, 0.2, 0.16, 0.12)
 OTHER_JOINTS_SHARE = 1 / 3  # of the reach, for a joint that lifts or spreads a leg and adds no stride
-TRIAL_ACTIONS, TRIAL_PERIOD_S, TRIAL_FALLS_ALLOWED = 120, 0.4, 1
+TRIAL_ACTIONS, TRIAL_PERIOD_S, TRIAL_FALLS_ALLOWED = 150, 0.4, 4
 KNEE_SHARE = 0.5
 SAMPLED_POSES = 150
 NEAR_SHARE = 0.01  # of a leg's length: parts this close count as meeting
@@ -45,6 +45,11 @@ def with_range(robot: Robot, reach_rad: float, given: Ranges) -> Robot:
     return replace(robot, low_rad=low, high_rad=high)
 
 
+def _extreme_actions(robot: Robot, count: int) -> np.ndarray:
+    """Random actions, mostly at the ends of the ranges: that is where learners go, and where parts meet."""
+    return np.random.default_rng(0).uniform(-3, 3, (count, len(robot.joints))).clip(-1, 1)
+
+
 def _start(physics: Physics, robot: Robot) -> None:
     height_m = -float(Kinematics(robot).lowest_m(robot.stance_rad).min())
     physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
@@ -61,7 +66,7 @@ def stands(physics: Physics, robot: Robot) -> bool:
 
 def rarely_topples(physics: Physics, robot: Robot) -> bool:
     """Whether it stays up under random actions."""
-    actions = np.random.default_rng(0).uniform(-1, 1, (TRIAL_ACTIONS, len(robot.joints)))
+    actions = _extreme_actions(robot, TRIAL_ACTIONS)
     falls = 0
     _start(physics, robot)
     for action in actions:
@@ -77,7 +82,7 @@ def rarely_topples(physics: Physics, robot: Robot) -> bool:
 
 def calibrated(candidates: list[Robot], given_ranges: Callable[[Robot], Ranges]) -> tuple[int, Robot]:
     """Of robots that differ in stance, the first that stands, with the widest range that is safe."""
-    physics = make_physics("bullet", candidates[0], 1 / DEFAULT_HZ)
+    physics = make_physics("bullet", candidates[0], 1 / DEFAULT_HZ["bullet"])
     standing = next((index for index, robot in enumerate(candidates) if stands(physics, robot)), None)
     robot = replace(candidates[standing or 0], stands=standing is not None)
     given = given_ranges(robot)
@@ -93,7 +98,5 @@ def with_self_collision(robot: Robot) -> tuple[Robot, set[tuple[int, int]]]:
     """The robot with the pairs that can meet made solid, and the pairs left out as they overlap at rest."""
     margin_m = NEAR_SHARE * robot.leg_length_m
     overlapping = touching_bodies(robot, robot.stance_rad[None], margin_m)
-    # Parts meet at the ends of their ranges, so most samples are taken there.
-    samples = np.random.default_rng(0).uniform(-3, 3, (SAMPLED_POSES, len(robot.joints))).clip(-1, 1)
-    meeting = touching_bodies(robot, robot.angles_rad(samples), margin_m)
+    meeting = touching_bodies(robot, robot.angles_rad(_extreme_actions(robot, SAMPLED_POSES)), margin_m)
     return replace(robot, colliding_bodies=tuple(sorted(meeting - overlapping))), overlapping

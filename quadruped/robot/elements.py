@@ -46,16 +46,14 @@ class Reader:
         if not value:
             raise self.refuse(element, f'<{element.tag}> has no {attribute}. Add {attribute}="...".')
         if re.search(r"\$\{|\$\((?!find )", value):
-            raise self.refuse(
-                element, f"'{value}' is an unexpanded xacro value. Give the .xacro file that defines it."
-            )
+            raise self.refuse(element, f"'{value}' is an unexpanded xacro value. Give the .xacro file that defines it.")
         return value
 
     def numbers(self, element: Element, attribute: str, count: int) -> np.ndarray:
-        text = self.text(element, attribute)
-        words = text.replace("\N{MINUS SIGN}", "-").split()
-        if len(words) != count or any(word.endswith(",") for word in words):
-            words = [word for word in re.split(r"[,\s]+", " ".join(words)) if word] if text.count(",") == count - 1 else words
+        text = self.text(element, attribute).replace("\N{MINUS SIGN}", "-")
+        words = text.split()
+        if (len(words) != count or ", " in text) and text.count(",") == count - 1 and count > 1:
+            words = [word.strip() for word in text.split(",")]  # commas between the numbers
         if count == 1 and MAYBE_THOUSANDS.fullmatch(text) and not self.has_decimal_commas:
             raise self.refuse(
                 element,

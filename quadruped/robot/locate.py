@@ -19,7 +19,7 @@ class Locator:
     def find(self, reference: str) -> Path | None:
         """The file near the robot that shares the longest ending with `reference`, in any letter case."""
         text = re.sub(r"\$\(find ([^)]+)\)", r"package://\1", reference.strip().replace("\\", "/"))
-        *_, scheme, rest = ["", *text.rsplit("://", 1)] if "://" in text else ["", text]
+        scheme, _, rest = text.rpartition("://")
         parts = [part for part in unquote(rest).split("/") if part not in ("", ".")]
         if not parts:
             return None

@@ -25,13 +25,15 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
     brisk_rad_s = BRISK_SPEED / mechanism.pendulum_time_s
     joints = []
     for joint, body in zip(mechanism.joints, mechanism.bodies[1:]):
-        torque_nm, speed_rad_s = torques.get(joint.name, joint.torque_nm), speeds.get(joint.name, joint.speed_rad_s)
+        torque_nm, speed_rad_s = (torques.get(joint.name, joint.torque_nm), speeds.get(joint.name, joint.speed_rad_s))
         if joint.name not in torques and not 0 < torque_nm <= MAX_BELIEVABLE_TORQUE * unit_nm:
             torque_nm = ESTIMATED_TORQUE * unit_nm
             notes.add(f"Torque was missing or absurd; the guess is {torque_nm:.3g} N m (set robot.torque)", joint.name)
         if joint.name not in speeds and not 0 < speed_rad_s <= MAX_BELIEVABLE_SPEED_RAD_S:
             speed_rad_s = brisk_rad_s
-            notes.add(f"Speed was missing or absurd; the guess is {speed_rad_s:.3g} rad/s (set robot.speed)", joint.name)
+            notes.add(
+                f"Speed was missing or absurd; the guess is {speed_rad_s:.3g} rad/s (set robot.speed)", joint.name
+            )
         arm_m = np.cross(joint.axis, body.centre_m)
         most_damping = float(joint.axis @ body.inertia @ joint.axis + body.mass_kg * arm_m @ arm_m) / DAMPING_STEP_S / 4
         if joint.damping_nm_s > most_damping:
@@ -41,8 +43,12 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
         damping_nm_s = min(joint.damping_nm_s, most_damping)
         drive_rad_s = speeds.get(joint.name, min(speed_rad_s, brisk_rad_s))
         if drive_rad_s < speed_rad_s:
-            notes.add(f"Driven at {drive_rad_s:.3g} rad/s, as full speed would throw the robot (set robot.speed)", joint.name)
+            notes.add(
+                f"Driven at {drive_rad_s:.3g} rad/s, as full speed would throw the robot (set robot.speed)", joint.name
+            )
         joints.append(
-            replace(joint, torque_nm=torque_nm, speed_rad_s=speed_rad_s, drive_rad_s=drive_rad_s, damping_nm_s=damping_nm_s)
+            replace(
+                joint, torque_nm=torque_nm, speed_rad_s=speed_rad_s, drive_rad_s=drive_rad_s, damping_nm_s=damping_nm_s
+            )
         )
     return replace(mechanism, joints=tuple(joints))

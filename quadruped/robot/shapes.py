@@ -88,7 +88,9 @@ class ShapeReader:
         if (path, role) not in self._reduced:
             vertices, faces = self._files[path]
             is_visual = role == "visual"
-            self._reduced[path, role] = meshes.simplified(vertices, faces) if is_visual else meshes.convex_hull(vertices)
+            self._reduced[path, role] = (
+                meshes.simplified(vertices, faces) if is_visual else meshes.convex_hull(vertices)
+            )
         return self._reduced[path, role]
 
     def _colour(self, element: Element) -> tuple[float, ...]:

@@ -53,9 +53,8 @@ def read_robot(folder: Path) -> Robot:
     path = folder / "robot.json"
     try:
         robot = decode(Robot, json.loads(path.read_bytes()))
-        if [joint.parent <= index for index, joint in enumerate(robot.joints, 0)] != [True] * (
-            len(robot.bodies) - 1
-        ):
+        is_in_order = all(0 <= joint.parent <= index for index, joint in enumerate(robot.joints))
+        if not is_in_order or len(robot.bodies) != len(robot.joints) + 1:
             raise ValueError("its joints do not form a tree")
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is missing or damaged ({error}). Restore it from a copy.") from None

@@ -49,7 +49,8 @@ def read_description(path: Path, overrides: Overrides, notes: Notes) -> Descript
     if expanded:
         root = expand(path, overrides)
     for element in root.iter():  # some exporters put everything in a default namespace
-        element.tag = element.tag.rpartition("}")[2] if ":" not in element.tag.rpartition("}")[2] else "extension"
+        if element.tag.startswith("{") and not element.prefix:
+            element.tag = element.tag.rpartition("}")[2]
     if root.tag != "robot":
         what = OTHER_FORMATS.get(root.tag, f"an XML file of <{root.tag}>")
         raise InputError(f"{path}: this is {what}, not a URDF. Export the robot as URDF.")

@@ -35,7 +35,9 @@ class RunConfig(Settings):
         for layer in layers:
             values = merged(values, expanded(layer))
         if values.get("format", FORMAT) != FORMAT:
-            raise InputError(f"This is run format {values['format']}, but this release reads {FORMAT}. Upgrade quadruped.")
+            raise InputError(
+                f"This is run format {values['format']}, but this release reads {FORMAT}. Upgrade quadruped."
+            )
         config = cls.checked(values)
         if config.gymnasium_id and not config.steps:
             raise InputError("Another environment has no robot minutes. Give --steps N with --env.")

@@ -19,6 +19,8 @@ MAX_EPISODE_STEPS = 10_000  # for an environment that has no limit of its own
 
 
 def make_env(config: RunConfig, robot: Robot | None, **changes: Any) -> Env:
+    if changes.get("engine", config.env.engine) != config.env.engine:
+        changes = {"physics_hz": None} | changes  # each engine has its own rate
     if robot is not None:
         return QuadrupedEnv(robot, **(config.env.model_dump() | {"world": config.world} | changes))
     try:

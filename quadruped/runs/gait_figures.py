@@ -43,7 +43,10 @@ def trace_trial(env: QuadrupedEnv, policy: Policy) -> Trace:
     for step, frame in enumerate(frames):
         for body, point_m in frame.contacts:
             local = np.linalg.solve(poses[step, body], [*point_m, 1.0])
-            if body not in leg_of or np.linalg.norm(local[:3] - robot.legs[leg_of[body]].tip_m) > FOOT_REACH * robot.leg_length_m:
+            if (
+                body not in leg_of
+                or np.linalg.norm(local[:3] - robot.legs[leg_of[body]].tip_m) > FOOT_REACH * robot.leg_length_m
+            ):
                 other_down[step] = True
                 continue
             # The motion of the material at the contact, so that a rolling foot does not count as slipping.

@@ -115,7 +115,9 @@ def load(run: str | os.PathLike[str], agent: str | type | None = None, env: str 
     return Run(RunFolder.find(os.fspath(run)), agent, env)
 
 
-def evaluate(policy: Policy, robot: RobotLike = "crawler", world: Mapping[str, Any] | None = None, **settings: Any) -> Gait:
+def evaluate(
+    policy: Policy, robot: RobotLike = "crawler", world: Mapping[str, Any] | None = None, **settings: Any
+) -> Gait:
     """The gait test of any callable. `settings` are the environment's."""
     with QuadrupedEnv(robot, world=world, **settings) as env:
         return gait_test(env, policy)

@@ -49,14 +49,14 @@ def _ladders(env: QuadrupedEnv) -> Iterator[tuple[str, list[Case]]]:
         yield f"stuck {joint}", [Case("stuck", {"world": world | {"stuck_joint": joint}})]
     yield "finer time step (Hz)", [Case(FINE_HZ, {"physics_hz": FINE_HZ})]
     other = "mujoco" if env.settings.engine == "bullet" else "bullet"
-    yield "other engine", [Case(other, {"engine": other})] if other == "bullet" or find_spec(other) else []
+    yield "other engine", [Case(other, {"engine": other, "physics_hz": None})] if other == "bullet" or find_spec(other) else []
 
 
 def stress_test(run: Run, **changes: Any) -> dict[str, Any]:
     """A row for each kind of trouble, and the share of random worlds in which one trial walks."""
     with run.make_test_env(**changes) as env:
         ladders, robot = list(_ladders(env)), env.robot
-        arguments = env.settings.model_dump() | {"physics_hz": changes.get("physics_hz", run.config.env.physics_hz), "world": env.world}
+        arguments = env.settings.model_dump() | {"world": env.world}
     rows = []
     for name, cases in ladders:
         row: dict[str, Any] = {"condition": name, "walks_at": None, "speed_m_s": None, "stops_at": None}
@@ -89,5 +89,11 @@ def saved_stress(run: Run) -> dict[str, Any] | None:
 
 
 def stress_table(result: dict[str, Any]) -> list[dict[str, Any]]:
-    headings = {"condition": "condition", "walks_at": "still walks at", "speed_m_s": "m/s there", "stops_at": "stops at", "because": "because it"}
+    headings = {
+        "condition": "condition",
+        "walks_at": "still walks at",
+        "speed_m_s": "m/s there",
+        "stops_at": "stops at",
+        "because": "because it",
+    }
     return [{heading: row[key] for key, heading in headings.items()} for row in result["stress"]]

@@ -93,7 +93,7 @@ def train_config(
     on_start: Callable[[Trainer], None] | None = None,
 ) -> Run:
     """Train in a new folder, or go on in a RunFolder. `agent` and `reward` stand in for the config's names."""
-    agent, reward = agent or config.agent_name, reward or (import_named(config.reward) if config.reward else None)
+    agent, reward = (agent or config.agent_name, reward or (import_named(config.reward) if config.reward else None))
     with ExitStack() as stack:
         env = stack.enter_context(make_env(config, robot, **({"reward": reward} if robot else {})))
         test_env = stack.enter_context(make_test_env(config, robot))

@@ -120,14 +120,23 @@ def plan(study: Study, robots_folder: Path = Path()) -> list[Job]:
         robot = bodies[key]
         with make_env(config, robot) as env:
             make_agent(agent, task_of(env), 0, config.settings_of("agent"))
-        identity = json.dumps([config.model_dump(mode="json", exclude={"seed": True, "robot": {"file"}}), _fingerprint(robot)], sort_keys=True)
+        identity = json.dumps(
+            [config.model_dump(mode="json", exclude={"seed": True, "robot": {"file"}}), _fingerprint(robot)],
+            sort_keys=True,
+        )
         name = f"{file_name(robot.name)}-{file_name(agent)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
         shown = _own_settings(agent, variant, known).items()
         label = ", ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in shown if key != "agent.name")
         has_twin = any(other.robot.name == robot.name and other.config.robot_file != file for other in cells.values())
         cells.setdefault(name, Job(name, file if has_twin else robot.name, label, config, robot))
     return [
-        Job(f"{job.name}-seed{seed}", job.robot_label, job.variant, job.config.model_copy(update={"seed": seed}), job.robot)
+        Job(
+            f"{job.name}-seed{seed}",
+            job.robot_label,
+            job.variant,
+            job.config.model_copy(update={"seed": seed}),
+            job.robot,
+        )
         for seed in range(study.first_seed, study.first_seed + study.seeds)
         for job in cells.values()
     ]

@@ -50,7 +50,9 @@ def _cluster(address: str) -> Iterator[Pool]:
     try:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address} ({error}). Start one, or check the address.") from None
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one, or check the address."
+        ) from None
     with client:
         yield client.get_executor(pure=False), lambda: 2 * max(1, sum(client.nthreads().values()))
 

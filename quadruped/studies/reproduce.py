@@ -38,7 +38,11 @@ def reproduce(
     name: str, out: Path, seeds: int | None, first_seed: int, minutes: float | None, workers: int | None
 ) -> list[dict[str, Any]]:
     """Writes NAME.png and NAME.csv in `out`, and returns the table."""
-    common = {"seeds": DEFAULT_SEEDS[name] if seeds is None else seeds, "first_seed": first_seed, "set": {"curve_trials": 1}}
+    common = {
+        "seeds": DEFAULT_SEEDS[name] if seeds is None else seeds,
+        "first_seed": first_seed,
+        "set": {"curve_trials": 1},
+    }
     common |= {} if minutes is None else {"minutes": minutes}
     study = Study.checked(common)
     if name == "state-merging":

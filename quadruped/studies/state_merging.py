@@ -62,7 +62,10 @@ def state_merging(seeds: int, workers: int | None) -> tuple[Figure, list[dict[st
             episodes = (np.arange(curves.shape[-1]) + 0.5) * BIN_EPISODES
             band(axes[quantity], episodes, bootstrap(curves[:, method, quantity], np.mean), label)
         axes[quantity].set(xlabel="episode", title=f"{name}: mean of {seeds} seeds, 95% band")
-        rows += [_row(f"{name}, episodes {stage}", curves[:, :, quantity, bins].mean(axis=2)) for stage, bins in STAGES.items()]
+        rows += [
+            _row(f"{name}, episodes {stage}", curves[:, :, quantity, bins].mean(axis=2))
+            for stage, bins in STAGES.items()
+        ]
     rows.append(_row("states at the end", np.array([[len(np.unique(o.clusters)) for o in pair] for pair in pairs])))
     axes[0].legend(frameon=False)
     _draw_map(axes[2], pairs[0][1])

@@ -34,9 +34,16 @@ def _result(run: Run) -> dict[str, Any]:
         gait = {name: kind(last[f"test_{name}"]) for name, kind in Gait.__annotations__.items()}
     else:
         gait = asdict(run.evaluate())
-    points = [(row["steps"], row["test_speed_m_s"], bool(row["test_walks"])) for row in tested if row["steps"] < run.steps]
+    points = [
+        (row["steps"], row["test_speed_m_s"], bool(row["test_walks"])) for row in tested if row["steps"] < run.steps
+    ]
     curve = [
-        {"minutes": steps / run.config.steps_per_minute, "clock_s": clock_s[int(steps)], "speed_m_s": speed, "walks": walks}
+        {
+            "minutes": steps / run.config.steps_per_minute,
+            "clock_s": clock_s[int(steps)],
+            "speed_m_s": speed,
+            "walks": walks,
+        }
         for steps, speed, walks in [*points, (run.steps, gait["speed_m_s"], gait["walks"])]
     ]
     first_walk = next((point for point in curve if point["walks"]), {})

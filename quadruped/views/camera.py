@@ -68,7 +68,17 @@ class Camera:
         image = np.empty((self.size[1], self.size[0], 3), np.uint8)
         colours = _lit_faces(vertices, faces, rgbs, eye)
         shadows, to_sun = self._shadows(posed, np.array(state.position_m))
-        shade(image, self._nearness, self._owner, colours, rays, shadows, to_sun, self._tile_m, HAZE_DISTANCE * self.radius_m)
+        shade(
+            image,
+            self._nearness,
+            self._owner,
+            colours,
+            rays,
+            shadows,
+            to_sun,
+            self._tile_m,
+            HAZE_DISTANCE * self.radius_m,
+        )
         return image
 
     def _shadows(self, vertices: np.ndarray, centre_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -56,7 +56,9 @@ def captioned(picture: np.ndarray, left: str, right: str) -> np.ndarray:
     return picture
 
 
-def film(env: QuadrupedEnv, policy: Policy, seconds: float, title: str, size: tuple[int, int] = SIZE) -> Iterator[np.ndarray]:
+def film(
+    env: QuadrupedEnv, policy: Policy, seconds: float, title: str, size: tuple[int, int] = SIZE
+) -> Iterator[np.ndarray]:
     camera, aim_m = Camera(env.robot, size), np.zeros(3)
     recent_m: deque[Sequence[float]] = deque(maxlen=round(SPEED_WINDOW_S * FPS) + 1)
     for frame, state in zip(range(max(1, round(seconds * FPS))), states(env, policy)):

@@ -32,7 +32,9 @@ def joint_angles(robot: Robot, trace: Trace) -> Figure:
     shown = _last(trace)
     for panel, leg in zip(axes, robot.legs):
         for joint in leg.joints:
-            panel.plot(trace.times_s[shown], trace.angles_rad[shown, joint], label=literal(robot.joints[joint].name[:28]))
+            panel.plot(
+                trace.times_s[shown], trace.angles_rad[shown, joint], label=literal(robot.joints[joint].name[:28])
+            )
         panel.legend(frameon=False, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
         panel.set_ylabel("rad")
     axes[-1].set_xlabel("time (s)")

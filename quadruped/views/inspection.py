@@ -45,7 +45,9 @@ def facts(robot: Robot) -> dict[str, Any]:
                 "speed_rad_s": joint.speed_rad_s,
                 "drive_rad_s": joint.drive_rad_s,
             }
-            for joint, stance_rad, low_rad, high_rad in zip(robot.joints, robot.stance_rad, robot.low_rad, robot.high_rad)
+            for joint, stance_rad, low_rad, high_rad in zip(
+                robot.joints, robot.stance_rad, robot.low_rad, robot.high_rad
+            )
         ],
         "legs": [
             {
@@ -79,7 +81,9 @@ def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
             for index in leg.joints
         ]
     )
-    print("\n- ".join(["Repairs and guesses:", *robot.repairs]) if robot.repairs else "Nothing was repaired or guessed.")
+    print(
+        "\n- ".join(["Repairs and guesses:", *robot.repairs]) if robot.repairs else "Nothing was repaired or guessed."
+    )
     print("It stands." if robot.stands else NOT_STANDING)
     for what, path in written.items():
         print(f"Wrote the {what} to {path}")

@@ -14,7 +14,9 @@ from quadruped.runs.run import Run
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 
 
-def new_figure(width: float = 7.0, height: float = 3.6, columns: int = 1, rows: int = 1, **options: Any) -> tuple[Figure, Any]:
+def new_figure(
+    width: float = 7.0, height: float = 3.6, columns: int = 1, rows: int = 1, **options: Any
+) -> tuple[Figure, Any]:
     figure = Figure((width, height), dpi=110, layout="constrained")
     axes = figure.subplots(rows, columns, **options)
     for panel in figure.axes:
@@ -45,11 +47,15 @@ def learning_curve(run: Run) -> Figure:
     figure, axes = new_figure()
     has_robot = not run.config.gymnasium_id
     axes.plot(*column(run, "path_speed_m_s" if has_robot else "episode_return"), lw=1, label="while exploring")
-    axes.plot(*column(run, "test_speed_m_s" if has_robot else "test_mean_return"), "o-", ms=4, label="tested, no exploration")
+    axes.plot(
+        *column(run, "test_speed_m_s" if has_robot else "test_mean_return"), "o-", ms=4, label="tested, no exploration"
+    )
     if has_robot:
         axes.axhline(WALKING_LEGS_S * run.robot.leg_length_m, color="grey", ls=":", label="walking")
     axes.set(xlabel="robot minutes" if has_robot else "steps", ylabel="speed (m/s)" if has_robot else "return")
-    axes.set_title(literal(f"{run.config.gymnasium_id or run.robot.name}, {run.config.agent_name}, seed {run.config.seed}"))
+    axes.set_title(
+        literal(f"{run.config.gymnasium_id or run.robot.name}, {run.config.agent_name}, seed {run.config.seed}")
+    )
     axes.legend(frameon=False)
     return figure
 

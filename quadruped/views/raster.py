@@ -21,7 +21,7 @@ def rasterise(points: np.ndarray, faces: np.ndarray, nearness: np.ndarray, owner
         area = bx * cy - cx * by
         if abs(area) < 1e-9 or min(az, bz, cz) <= 0.0:
             continue
-        left, right = max(int(np.ceil(ax + min(0.0, bx, cx))), 0), min(int(ax + max(0.0, bx, cx)), columns - 1)
+        left, right = (max(int(np.ceil(ax + min(0.0, bx, cx))), 0), min(int(ax + max(0.0, bx, cx)), columns - 1))
         top, bottom = max(int(np.ceil(ay + min(0.0, by, cy))), 0), min(int(ay + max(0.0, by, cy)), rows - 1)
         for row in range(top, bottom + 1):
             for column in range(left, right + 1):
@@ -77,7 +77,9 @@ def shade(
         for pixel_column in range(image.shape[1]):
             top, left = 2 * pixel_row, 2 * pixel_column
             first = owner[top, left]
-            is_edge = first != owner[top, left + 1] or first != owner[top + 1, left] or first != owner[top + 1, left + 1]
+            is_edge = (
+                first != owner[top, left + 1] or first != owner[top + 1, left] or first != owner[top + 1, left + 1]
+            )
             samples = 4 if is_edge else 1
             red = green = blue = 0.0
             for sample in range(samples):

@@ -40,7 +40,9 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def progress_bar() -> Progress:
-    return Progress(BarColumn(), TextColumn("{task.description}", markup=False), TimeRemainingColumn(), console=Console(stderr=True))
+    return Progress(
+        BarColumn(), TextColumn("{task.description}", markup=False), TimeRemainingColumn(), console=Console(stderr=True)
+    )
 
 
 class TrainingDisplay:
@@ -56,7 +58,9 @@ class TrainingDisplay:
     def start(self, trainer: "Trainer") -> None:
         self._trainer, config = trainer, trainer.config
         robot = getattr(trainer.env, "robot", None)
-        lines = [f"Training {config.agent_name} on {robot.name if robot else config.gymnasium_id}, in {trainer.folder.path}"]
+        lines = [
+            f"Training {config.agent_name} on {robot.name if robot else config.gymnasium_id}, in {trainer.folder.path}"
+        ]
         if robot:
             lines += [f"- {line}" for line in robot.repairs] + [NOT_STANDING] * (not robot.stands)
         if self._watching:
@@ -111,7 +115,11 @@ def summary(run: "Run") -> str:
     lines = [verdict(result), f"Learning curve: {run.folder.curve}"]
     if config.gymnasium_id:
         return "\n".join(lines)
-    steps = {"watch it": f"play {path}", "make a video": f"record {path} --out gait.mp4", "see a report": f"report {path}"}
+    steps = {
+        "watch it": f"play {path}",
+        "make a video": f"record {path} --out gait.mp4",
+        "see a report": f"report {path}",
+    }
     if not result.walks:
         flags = [word for key, value in config.settings_of("robot").items() for word in _set_option(key, value)]
         robot = shlex.join([config.robot_file, *flags])
@@ -131,7 +139,9 @@ def _set_option(key: str, value: Any) -> list[str]:
     return [word for name, item in values.items() for word in ("--set", f"robot.{name}={item}")]
 
 
-def run_study_shown(jobs: "list[Job]", out: Path, workers: int | None, cluster: str | None = None) -> list[dict[str, Any]]:
+def run_study_shown(
+    jobs: "list[Job]", out: Path, workers: int | None, cluster: str | None = None
+) -> list[dict[str, Any]]:
     """Run a study under one progress bar."""
     from quadruped.studies.compare import run_study
 

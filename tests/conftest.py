@@ -1,0 +1,45 @@
+import os
+import subprocess
+
+import pytest
+from helpers import Cli, need
+from hypothesis import settings
+
+import quadruped
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capfd):
+    return Cli(capfd)
+
+
+@pytest.fixture(scope="session")
+def crawler():
+    return quadruped.load_robot("crawler")
+
+
+@pytest.fixture(scope="session")
+def walker(tmp_path_factory):
+    """A run trained from scratch with the defaults. Tests must not change it."""
+    return quadruped.train(minutes=20, seed=31, out=tmp_path_factory.mktemp("walker"))
+
+
+@pytest.fixture
+def display(monkeypatch):
+    """A virtual screen."""
+    read, write = os.pipe()
+    command = [need("Xvfb"), "-displayfd", str(write), "-screen", "0", "1100x800x24"]
+    with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
+        os.close(write)
+        with os.fdopen(read) as number:
+            monkeypatch.setenv("DISPLAY", f":{number.readline().strip()}")
+        yield
+        server.terminate()

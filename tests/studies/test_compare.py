@@ -1,0 +1,154 @@
+import csv
+import json
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from helpers import assert_same_run, saved, start, urdf_text, wait_until
+from scipy import stats
+
+import quadruped
+from quadruped.studies.statistics import bootstrap, median_to_walk, wilson
+
+STUDY = ["compare", "--seeds", 6, "--minutes", 1, "--set", "curve_trials=0"]
+
+
+def results(folder):
+    with Path(folder, "results.csv").open(newline="") as lines:
+        return [{k: v for k, v in row.items() if "clock" not in k} for row in csv.DictReader(lines)]
+
+
+def finished(folder):
+    return {path: path.stat().st_mtime_ns for path in Path(folder).glob("runs/[!.]*/result.json")}
+
+
+@pytest.fixture(scope="module")
+def on_one_worker(tmp_path_factory):
+    out = tmp_path_factory.mktemp("study")
+    with start(*STUDY, "--workers", 1, "--out", out) as process:
+        assert "0 of 6" in process.communicate()[0]
+    return out
+
+
+def test_a_killed_study_goes_on_and_does_not_depend_on_the_workers(on_one_worker, cli):
+    with start(*STUDY, "--workers", 2, "--out", "study") as process:
+        wait_until(lambda: finished("study"))
+        workers = psutil.Process(process.pid).children()
+        process.kill()
+    wait_until(lambda: all(not w.is_running() or w.status() == psutil.STATUS_ZOMBIE for w in workers), 20)
+    before = finished("study")
+    assert len(before) < 6
+    cli(*STUDY, "--workers", 2, "--out", "study")
+    assert before.items() < finished("study").items()
+    assert results("study") == results(on_one_worker)
+    quadruped.train(seed=3, minutes=1, settings={"curve_trials": 0}, out="alone")
+    assert_same_run("alone", Path("study", results("study")[3]["run"]))
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(on_one_worker):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    address, local = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
+    with ExitStack() as stack:
+
+        def dask(program, *arguments):
+            folder = Path(f"machine-{len(list(Path().iterdir()))}")  # no two share a working folder
+            folder.mkdir()
+            command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments, *local]
+            process = stack.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", str(port))
+        workers = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        with start(*STUDY, "--cluster", address, "--out", "study") as process:
+            wait_until(lambda: finished("study"))
+            workers[0].kill()
+            assert len(finished("study")) < 6
+            message = process.communicate(timeout=120)[1]
+    assert process.returncode == 0, message
+    assert results("study") == results(on_one_worker)
+
+
+def test_a_failed_or_crashed_run_is_reported_and_the_others_go_on(cli):
+    status, _, message = cli.status(
+        "compare", "--agents", "troublesome:FailsOnSomeSeeds", "--seeds", 4, "--minutes", 0.2, "--out", "study"
+    )
+    assert status == 1 and "2 of 4 runs failed" in message
+    assert [row["error"].split(":")[0] for row in results("study")] == ["", "RuntimeError", "BrokenProcessPool", ""]
+    assert "a bug in the agent" in Path("study/report.html").read_text()
+
+
+def test_a_study_from_a_file_crosses_settings_and_keeps_names_as_text(cli):
+    saved(urdf_text().replace('"crawler"', '"=1+1"'), "plans/mine.urdf")
+    plan = 'agents = ["actor-critic", "planner"]\nrobots = ["mine.urdf"]\nseeds = 1\nminutes = 0.2\n'
+    plan += "[vary]\nagent.trace = [0, 0.5]"
+    cli("compare", "--config", saved(plan, "plans/study.toml"), "--out", "study")
+    rows = results("study")
+    assert [(row["agent"], row["settings"]) for row in rows] == [
+        ("actor-critic", "agent.trace=0"),
+        ("actor-critic", "agent.trace=0.5"),
+        ("planner", ""),
+    ]
+    assert {row["robot"] for row in rows} == {"'=1+1"}
+    assert float(rows[0]["speed_m_s"]) == pytest.approx(
+        cli.json("evaluate", Path("study", rows[0]["run"]))["speed_m_s"]
+    )
+    assert Path("study/report.html").read_text().count("<video") == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--agents sarsa", "Unknown agent"),
+        ("--vary agent.trce=0,1", "agent.trace"),
+        ("--seeds 0", "--seeds"),
+        ("--seeds 99999 --vary seed=1,2", "at most"),
+    ],
+)
+def test_a_bad_study_is_refused_before_it_starts(options, words, cli):
+    assert words in cli.refusal("compare", "--out", "study", *options.split())
+    assert not Path("study").exists()
+
+
+@pytest.mark.parametrize("agent", ["sac", "ppo"])
+def test_a_baselines_stored_policy_is_the_librarys(agent):
+    pytest.importorskip("stable_baselines3")
+    trainers = []
+    run = quadruped.train(agent=agent, steps=300, on_start=trainers.append)
+    for observation in np.random.default_rng(0).uniform(-1, 1, (5, 8)).astype(np.float32):
+        expected = trainers[0].agent.model.predict(observation, deterministic=True)[0]
+        assert quadruped.load(run.path).policy(observation) == pytest.approx(expected, abs=1e-5)
+
+
+def test_intervals_agree_with_scipy():
+    samples = np.random.default_rng(0).normal(size=100)
+    assert bootstrap(samples, np.mean)[1:] == pytest.approx(
+        stats.bootstrap([samples], np.mean, rng=0).confidence_interval, abs=0.03
+    )
+    assert wilson(9, 10) == pytest.approx(stats.binomtest(9, 10).proportion_ci(method="wilson"), abs=1e-4)
+    assert median_to_walk([1, 3, None]) == 3 and median_to_walk([1, None, None]) is None
+
+
+def test_reproduce_makes_figures_and_tables(cli, monkeypatch):
+    monkeypatch.setattr("quadruped.studies.reproduce.ABLATIONS", [{}, {"agent.name": "q-learning"}])
+    for name, rows in (("state-merging", 7), ("gaits", 2), ("ablations", 2)):
+        cli("reproduce", name, "--seeds", 2, "--minutes", 0.2, "--out", "out")
+        assert Path(f"out/{name}.png").stat().st_size > 10_000
+        assert len(Path(f"out/{name}.csv").read_text().splitlines()) == rows + 1
+    _, unmerged, merged, *_ = Path("out/state-merging.csv").read_text().splitlines()[-1].split(",")
+    assert float(merged) < float(unmerged) == 64
+
+
+def test_the_benchmark_times_a_peer(cli, monkeypatch):
+    monkeypatch.setattr("quadruped.benchmark.simulation.SIMULATED_S", 2.0)
+    first = json.loads(cli("benchmark", "--only", "simulation", "--robot", "crawler", "--json"))["simulation"][0]
+    assert first["peer"] == "textbook loop" and first["times better"] == pytest.approx(first["ours"] / first["theirs"])

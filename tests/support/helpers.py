@@ -1,0 +1,114 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lxml import etree
+
+from quadruped.agents.cycle import CyclePolicy
+from quadruped.agents.protocol import Transition
+from quadruped.agents.spaces import BoxActions
+from quadruped.env import QuadrupedEnv
+from quadruped.files import read_arrays
+from quadruped.robot.load import robot_file
+from quadruped.scripts.main import main
+
+ROOT = Path(__file__).parents[2]
+ENGINES = ["bullet", "mujoco"]
+
+
+class Cli:
+    """Runs commands in this process, which saves starting Python for each."""
+
+    def __init__(self, capfd):
+        self.capfd = capfd
+
+    def status(self, *arguments):
+        self.capfd.readouterr()
+        with pytest.raises(SystemExit) as exit_:
+            main([str(argument) for argument in arguments])
+        return exit_.value.code, *self.capfd.readouterr()
+
+    def __call__(self, *arguments):
+        status, out, err = self.status(*arguments)
+        assert status == 0, err
+        return out
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json"))
+
+    def refusal(self, *arguments):
+        status, out, err = self.status(*arguments)
+        assert (status, out) == (2, "")
+        assert len(err.strip().splitlines()) == 1
+        return err
+
+
+def start(*arguments, **options):
+    command = [sys.executable, "-m", "quadruped", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def need(program):
+    """A program from the system. CI installs them all, so there a missing one is a failure."""
+    path = shutil.which(program)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
+
+
+def urdf_text(name="crawler"):
+    return robot_file(name).read_text()
+
+
+def urdf_tree(name="crawler"):
+    return etree.parse(robot_file(name)).getroot()
+
+
+def saved(content, name="robot.urdf"):
+    """Write text, bytes or an XML tree under the current folder."""
+    if etree.iselement(content):
+        content = etree.tostring(content)
+    path = Path(name).resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def trot(lift=0.7, turn=0.0):
+    """A scripted trot for crawler. `turn` shortens the strides on its left."""
+    left = 1 - turn
+    pose = np.array([left, lift, -1, -lift, -left, -lift, 1, lift])
+    with QuadrupedEnv() as env:
+        return CyclePolicy(BoxActions(env.action_space), np.array([pose, -pose]))
+
+
+def teach(agent, env, steps):
+    observation, _ = env.reset(seed=0)
+    for _ in range(steps):
+        action = agent.act(observation)
+        after, reward, terminated, truncated, info = env.step(action)
+        agent.learn(Transition(observation, action, float(reward), after, terminated, truncated, info))
+        observation = env.reset()[0] if terminated or truncated else after
+    return agent
+
+
+def assert_same_run(a, b):
+    first, second = (read_arrays(Path(run, "state.npz")) for run in (a, b))
+    assert first.keys() == second.keys()
+    for name in first:
+        np.testing.assert_array_equal(first[name], second[name], err_msg=name)
+    assert Path(a, "progress.csv").read_bytes() == Path(b, "progress.csv").read_bytes()

@@ -1,0 +1,45 @@
+import os
+import subprocess
+from pathlib import Path
+
+from helpers import need, saved, urdf_text
+from lxml import html
+
+NAME = "<script>document.title='run'</script> $x^$"
+PROBE = """<script>addEventListener("load", () => { document.body.dataset.seen =
+  [...document.querySelectorAll("img, video")].map(e => e.naturalWidth || e.videoWidth || 0).join() })</script>"""
+
+
+def in_chromium(page):
+    """The page's DOM, with the width of each picture and video that the browser could decode."""
+    probed = saved(page.read_text() + PROBE, "probed.html")
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --user-data-dir=profile --dump-dom"
+    root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    command = [need("chromium"), *flags.split(), *root, probed.as_uri()]
+    return html.fromstring(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout)
+
+
+def test_a_runs_report_is_whole_offline_and_keeps_names_as_text(cli):
+    escaped = NAME.replace("<", "&lt;")
+    saved(urdf_text().replace('"crawler"', f'"{escaped}"').replace("front_left_lift", escaped))
+    cli("train", "--robot", "robot.urdf", "--minutes", 1, "--out", "run")
+    stress = cli.json("evaluate", "run", "--stress")
+    cli("report", "run")
+    page = in_chromium(Path("run/report.html"))
+    widths = [int(width) for width in page.body.get("data-seen").split(",")]
+    assert len(widths) == 6 and widths[0] == 640 and min(widths) > 0
+    assert page.findtext(".//title").startswith(NAME) and len(page.findall(".//script")) == 1
+    assert all(link.startswith("data:") for _, _, link, _ in page.iterlinks())
+    for words in ("Footfalls", "critic's cells", "cost of transport", *(row["condition"] for row in stress["stress"])):
+        assert words in page.text_content()
+
+
+def test_the_stress_test_says_where_a_gait_stops(cli, monkeypatch):
+    monkeypatch.setattr("quadruped.runs.stress.RANDOM_WORLDS", 10)
+    monkeypatch.setattr("quadruped.runs.stress.LADDERS", {"weak": ("strength", (0.9, 0.02, 0.01))})
+    result = cli.json("evaluate", "crawler", "--stress")
+    rows = {row["condition"]: row for row in result["stress"]}
+    assert [rows["weak"][key] for key in ("walks_at", "stops_at", "because")] == [0.9, 0.02, "falls"]
+    assert rows["other engine"]["walks_at"] == "mujoco" and rows["finer time step (Hz)"]["walks_at"] == 960
+    assert result["walks"] and result["random_worlds_walked"] >= 8
