@@ -9,6 +9,7 @@ from quadruped.errors import InputError
 
 from . import gaussian
 from .features import FeatureName, Features, FeatureSettings
+from .features.fixed import Linear
 from .saved import Saved
 from .spaces import BoxActions, States
 
@@ -18,10 +19,10 @@ Deviation = Annotated[float, Field(ge=0.001, le=10)]
 
 class ActorSettings(FeatureSettings):
     actor: FeatureName = "linear"
-    sigma_min: Deviation = 0.05
+    sigma_min: Deviation = 0.08
     sigma_start: Deviation = 0.45
     sigma_max: Deviation = 0.7
-    recoil: Annotated[float, Field(ge=0, lt=1)] = 0.9  # at first, a joint aims at minus this times its own angle
+    recoil: Annotated[float, Field(ge=0, lt=1)] = 0.9  # at first, a joint aims at minus this times its angle
     bounds: Literal["resample", "clip"] = "resample"
     truncation: bool = True  # whether the eligibility knows about the bounds
     sigma_squared: bool = True  # whether steps are scaled by sigma squared
@@ -46,8 +47,8 @@ class GaussianActor(Saved):
         self.truncation = settings.truncation and self.resample
         self.sigma_squared = settings.sigma_squared
         self.theta = np.zeros((features.size + 1, len(actions)))
-        if features.size == len(actions) + 1:
-            self.theta[: len(actions)] = -settings.recoil * np.sqrt(len(actions)) * np.eye(len(actions))
+        if isinstance(features, Linear) and len(states) >= len(actions):
+            self.theta[: len(actions)] = -settings.recoil * np.sqrt(len(states)) * np.eye(len(actions))
         self.theta[-1] = np.log((self.sigma_start - self.sigma_min) / (self.sigma_max - self.sigma_start))
 
     def __call__(self, observation: Any) -> np.ndarray:

@@ -20,6 +20,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 ERROR_MEMORY_STEPS = 200
 MAX_DEVIATIONS = 3.0
+# A pose pays off within a step or two. In most other tasks an action's effect comes slowly.
+OTHER_TASKS = {"discount": 0.98, "critic_rate": 0.3, "trace": 0.3, "recoil": 0.0, "halving_steps": 1e5, "sigma_rate": 0.005}
 
 
 class ActorCriticSettings(ActorSettings):
@@ -27,7 +29,7 @@ class ActorCriticSettings(ActorSettings):
     discount: Annotated[float, Field(ge=0, lt=1)] = 0.8
     critic_rate: Share = 0.1
     actor_rate: Rate = 0.6
-    sigma_rate: Rate = 0.08
+    sigma_rate: Rate = 0.2
     trace: Share = 0.65  # lambda: what is left of an eligibility a step later; 0 turns traces off
     halving_steps: Annotated[float, Field(gt=0)] = 2000.0  # after which the actor's rate has halved
 
@@ -36,7 +38,8 @@ class ActorCritic(Saved):
     Settings: type[ActorCriticSettings] = ActorCriticSettings
 
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
-        self.settings = chosen = self.Settings.checked(settings, "agent.")
+        defaults = {} if task.targets_poses else OTHER_TASKS
+        self.settings = chosen = self.Settings.checked(defaults | settings, "agent.")
         self.rng = np.random.default_rng(seed)
         states = States(task.observation_space)
         self.critic = Critic(FEATURES[chosen.critic](states, chosen, self.rng), chosen.critic_rate, chosen.discount)
@@ -69,7 +72,8 @@ class ActorCritic(Saved):
 
     def actor_rate(self) -> float:
         """It falls with experience, or the weights' own noise would keep the robot from going straight."""
-        return self.settings.actor_rate / (1.0 + self.steps / self.settings.halving_steps)
+        rate = self.settings.actor_rate / self.actor.features.norm_squared
+        return rate / (1.0 + self.steps / self.settings.halving_steps)
 
     def _standardised(self, delta: float) -> float:
         """The TD error in units of its recent deviation, so that one rate suits every robot and reward."""

@@ -8,16 +8,17 @@ from pydantic import Field
 
 from . import gaussian
 from .actor import GaussianActor
-from .actor_critic import ActorCritic, ActorCriticSettings
+from .actor_critic import ActorCritic, ActorCriticSettings, Rate
 from .features import FEATURES, Features
 from .spaces import BoxActions, States
 
 MAX_LOGIT = 1.5  # bounded, so that no component is starved of draws
-FIRST_MEANS_APART = 0.2
+FIRST_MEANS_APART = 0.03
 
 
 class MixtureSettings(ActorCriticSettings):
     components: Annotated[int, Field(ge=2, le=8)] = 2
+    actor_rate: Rate = 1.2  # the components share each step
 
 
 class MixtureActor(GaussianActor):

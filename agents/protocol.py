@@ -16,6 +16,7 @@ class Task:
 
     observation_space: Space[Any]
     action_space: Space[Any]
+    targets_poses: bool = False  # whether an action is a target for the first numbers of the observation
     # If the body has a left-right symmetry, an action's image is `mirror_sign * action[mirror_order]`.
     mirror_order: np.ndarray | None = None
     mirror_sign: np.ndarray | None = None

@@ -6,11 +6,11 @@ from typing import Annotated, Any, NamedTuple
 
 import gymnasium
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from quadruped.errors import InputError, unknown
 from quadruped.physics import DEFAULT_HZ, Engine, make_physics
-from quadruped.physics.interface import Contact, State
+from quadruped.physics.interface import Contact, State, turned
 from quadruped.posture import has_fallen
 from quadruped.reward import Reward, Step, straight_ahead
 from quadruped.robot.kinematics import Kinematics
@@ -25,17 +25,10 @@ RENDER_MODES = ["human", "rgb_array"]
 
 class EnvSettings(Settings):
     engine: Engine = "bullet"
-    physics_hz: Annotated[int, Field(ge=60, le=10_000)] = DEFAULT_HZ["bullet"]
+    physics_hz: Annotated[int, Field(ge=60, le=10_000)] = DEFAULT_HZ
     period_s: Annotated[float, Field(ge=0.01, le=5)] = 0.4
     episode_s: Annotated[float, Field(ge=1, le=3600)] = 20.0
     imu: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _engines_own_rate(cls, values: Any) -> Any:
-        if isinstance(values, dict) and values.get("physics_hz") is None:
-            return values | {"physics_hz": DEFAULT_HZ.get(str(values.get("engine")), DEFAULT_HZ["bullet"])}
-        return values
 
 
 class Frame(NamedTuple):
@@ -128,7 +121,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             targets_rad[self._stuck] = self.robot.stance_rad[self._stuck]
         if self.episode.push_m_s and self.np_random.uniform() < self.period_s / PUSH_INTERVAL_S:
             side = self.np_random.uniform(0, 2 * math.pi)
-            self.physics.push(self.episode.push_m_s * np.array([math.cos(side), math.sin(side), 0.0]))
+            self.physics.push(turned((self.episode.push_m_s, 0.0, 0.0), side))
         delay = round(self.episode.latency_s / self.physics.step_s)
         if delay:
             self._advance(delay)

@@ -8,7 +8,7 @@ import numpy as np
 
 VEERING_COST = 2.4  # leg lengths for each radian turned further away, once far off the starting heading
 VEERING_EASE_RAD = 2.0  # nearer than about this, the cost is quadratic
-FALL_COST = 0.5  # leg lengths
+FALL_COST = 1.0  # leg lengths
 
 
 class Step(NamedTuple):

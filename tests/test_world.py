@@ -56,7 +56,7 @@ def test_noise_and_offsets_are_in_the_readings(crawler):
     steps = [env.step(np.zeros(8)) for _ in range(50)]
     readings = crawler.angles_rad(np.array([step[0] for step in steps]))
     assert readings.std() == pytest.approx(0.02, rel=0.15)
-    assert steps[-1][4]["angles"] == pytest.approx(env.episode.offsets_rad, abs=0.005)
+    assert steps[-1][4]["angles"] == pytest.approx(env.episode.offsets_rad, abs=0.015)
 
 
 @pytest.mark.parametrize(

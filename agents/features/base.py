@@ -39,6 +39,7 @@ class Experience(NamedTuple):
 class Features(Saved):
     size: int  # how many weights a learner needs
     adapts = False
+    norm_squared = 1.0  # roughly; a learner divides its rate by it
 
     def __call__(self, state: np.ndarray) -> Active:
         raise NotImplementedError

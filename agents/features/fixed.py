@@ -54,6 +54,7 @@ class Cmac(Features):
         # Odd steps, different in each dimension, keep the tilings off one diagonal.
         self.shifts = (np.outer(np.arange(tilings), 2 * np.arange(dimensions) + 1) % tilings + 0.5) / tilings
         self.values = np.full(tilings, 1 / tilings)
+        self.norm_squared = 1 / tilings
         self.size = min(tilings * (tiles + 1) ** dimensions, MAX_CMAC_WEIGHTS)
 
     def __call__(self, state: np.ndarray) -> Active:

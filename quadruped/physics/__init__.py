@@ -7,8 +7,7 @@ from quadruped.physics.interface import Physics, Terrain
 from quadruped.robot.model import Robot
 
 Engine = Literal["bullet", "mujoco"]
-# The lowest rates at which gaits keep their speed. MuJoCo's soft contacts need the finer step.
-DEFAULT_HZ = {"bullet": 90, "mujoco": 150}
+DEFAULT_HZ = 90
 
 
 def make_physics(engine: Engine, robot: Robot, step_s: float, terrain: Terrain | None = None) -> Physics:

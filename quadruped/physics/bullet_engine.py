@@ -1,13 +1,6 @@
-"""The PyBullet engine.
-
-Bullet solves friction along two fixed axes of its own, with a different step size for each. A sliding foot
-is then steered by the floor's grain: a straight gait can swing round to 45 degrees and stay there. So before
-each action the whole scene is turned until the trunk faces along the first axis. That only changes the
-coordinates, and it makes a gait behave the same on every heading.
-"""
+"""The PyBullet engine."""
 
 import itertools
-import math
 import weakref
 from collections.abc import Sequence
 from functools import partial
@@ -16,23 +9,13 @@ from typing import Any
 import numpy as np
 
 from quadruped.physics.bullet_model import load, pybullet
-from quadruped.physics.interface import Conditions, Contact, Physics, State, Terrain
+from quadruped.physics.interface import LEVEL, ORIGIN, Conditions, Contact, Physics, State, Terrain, turned, turned_quaternion
 from quadruped.robot.geometry import principal_axes, rpy_from_rotation
 from quadruped.robot.model import Robot
 
 SOLVER_ITERATIONS = 45
-ORIGIN = (0.0, 0.0, 0.0)
 ROBOT_GROUP, GROUND_GROUP = 1, 2
 EVERYTHING = ROBOT_GROUP | GROUND_GROUP
-
-
-def _turned(vector: Sequence[float], angle_rad: float) -> tuple[float, float, float]:
-    cos, sin, (x, y, z) = math.cos(angle_rad), math.sin(angle_rad), vector
-    return cos * x - sin * y, sin * x + cos * y, z
-
-
-def _yaw(angle_rad: float) -> tuple[float, float, float, float]:
-    return 0.0, 0.0, math.sin(angle_rad / 2), math.cos(angle_rad / 2)
 
 
 def base_frame(robot: Robot) -> Sequence[float]:
@@ -95,24 +78,9 @@ class BulletPhysics(Physics):
         self._level = base_frame(robot)
         self._to_trunk = pybullet.invertTransform(ORIGIN, self._level)
         self._gains = [self.servo_gain] * len(self._joints)
-        self._scene_yaw_rad = 0.0  # from the world's axes to Bullet's
-        self._apply(Conditions.nominal(robot))
-
-    def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
-        client = self._client
-        if conditions != self._conditions:
-            self._apply(conditions)
-        self._scene_yaw_rad = 0.0
-        client.resetBasePositionAndOrientation(self._body, (0, 0, height_m), self._level)
-        for joint, angle_rad in enumerate(angles_rad.tolist()):
-            client.resetJointState(self._body, joint, angle_rad, 0.0)
-        # Setting a filter makes Bullet forget the link's cached contacts, which would carry history.
-        for link in range(-1, len(self._joints)):
-            client.setCollisionFilterGroupMask(self._body, link, ROBOT_GROUP, EVERYTHING)
-        self.set_targets(angles_rad)
 
     def _apply(self, conditions: Conditions) -> None:
-        client, self._conditions = self._client, conditions
+        client = self._client
         for index, body in enumerate(self.robot.bodies):
             client.changeDynamics(
                 self._body,
@@ -125,35 +93,44 @@ class BulletPhysics(Physics):
         for index, joint in enumerate(self.robot.joints):
             # Only this call takes a top speed, which then stays with the motor.
             client.setJointMotorControl2(self._body, index, pybullet.POSITION_CONTROL, maxVelocity=joint.drive_rad_s)
-        # Bullet centres a height field on the middle of its heights.
-        self._ground_centres_m = [ORIGIN, np.add(conditions.terrain_shift_m, (0, 0, self._bumps_m / 2)).tolist()]
 
-    def _turn_scene(self) -> None:
-        client, (position_m, base) = self._client, self._client.getBasePositionAndOrientation(self._body)
-        trunk = State(*pybullet.multiplyTransforms(position_m, base, *self._to_trunk), ())
-        angle_rad = -trunk.heading_rad
-        self._place_turned(_turned(position_m, angle_rad), base, angle_rad)
-        self._scene_yaw_rad = yaw_rad = math.remainder(self._scene_yaw_rad + angle_rad, math.tau)
-        client.setGravity(*_turned(self._conditions.gravity_m_s2, yaw_rad))
-        for ground, centre_m in zip(self._grounds, self._ground_centres_m):
-            client.resetBasePositionAndOrientation(ground, _turned(centre_m, yaw_rad), _yaw(yaw_rad))
+    def _place(self, height_m: float, angles_rad: np.ndarray) -> None:
+        client = self._client
+        client.resetBasePositionAndOrientation(self._body, (0, 0, height_m), self._level)
+        for joint, angle_rad in enumerate(angles_rad.tolist()):
+            client.resetJointState(self._body, joint, angle_rad, 0.0)
+        # Setting a filter makes Bullet forget the link's cached contacts, which would carry history.
+        for link in range(-1, len(self._joints)):
+            client.setCollisionFilterGroupMask(self._body, link, ROBOT_GROUP, EVERYTHING)
 
-    def _place_turned(self, position_m: Sequence[float], base: Sequence[float], angle_rad: float) -> None:
-        linear, angular = self._client.getBaseVelocity(self._body)
-        _, turned = pybullet.multiplyTransforms(ORIGIN, _yaw(angle_rad), ORIGIN, base)
-        self._client.resetBasePositionAndOrientation(self._body, position_m, turned)
-        self._client.resetBaseVelocity(self._body, _turned(linear, angle_rad), _turned(angular, angle_rad))
-
-    def set_targets(self, angles_rad: np.ndarray) -> None:
-        self._turn_scene()
+    def _drive(self, angles_rad: np.ndarray, conditions: Conditions) -> None:
         self._client.setJointMotorControlArray(
             self._body,
             self._joints,
             pybullet.POSITION_CONTROL,
             targetPositions=angles_rad.tolist(),
-            forces=self._conditions.torques_nm,
+            forces=conditions.torques_nm,
             positionGains=self._gains,
         )
+
+    def _turn_robot(self, yaw_rad: float, position_m: Sequence[float]) -> None:
+        client = self._client
+        base = client.getBasePositionAndOrientation(self._body)[1]
+        linear, angular = client.getBaseVelocity(self._body)
+        client.resetBasePositionAndOrientation(self._body, position_m, turned_quaternion(base, yaw_rad))
+        client.resetBaseVelocity(self._body, turned(linear, yaw_rad), turned(angular, yaw_rad))
+
+    def _turn_ground(self, yaw_rad: float, conditions: Conditions) -> None:
+        self._client.setGravity(*turned(conditions.gravity_m_s2, yaw_rad))
+        x, y, z = conditions.terrain_shift_m
+        # The plane turns too, which keeps its cached contacts. Bullet centres bumps on the middle of their heights.
+        for ground, centre_m in zip(self._grounds, (ORIGIN, (x, y, z + self._bumps_m / 2))):
+            pose = turned(centre_m, yaw_rad), turned_quaternion(LEVEL, yaw_rad)
+            self._client.resetBasePositionAndOrientation(ground, *pose)
+
+    def _push(self, velocity_m_s: Sequence[float]) -> None:
+        linear, angular = self._client.getBaseVelocity(self._body)
+        self._client.resetBaseVelocity(self._body, np.add(linear, velocity_m_s), angular)
 
     def advance(self, steps: int) -> None:
         # Bullet's own numSubSteps would multiply every servo's torque.
@@ -161,18 +138,15 @@ class BulletPhysics(Physics):
         for _ in range(steps):
             step(client)
 
-    def state(self) -> State:
+    def _state(self) -> State:
         position_m, base = self._client.getBasePositionAndOrientation(self._body)
-        trunk = pybullet.multiplyTransforms(ORIGIN, base, *self._to_trunk)
-        _, quaternion = pybullet.multiplyTransforms(ORIGIN, _yaw(-self._scene_yaw_rad), *trunk)
+        _, quaternion = pybullet.multiplyTransforms(ORIGIN, base, *self._to_trunk)
         joints = self._client.getJointStates(self._body, self._joints)
-        return State(_turned(position_m, -self._scene_yaw_rad), quaternion, [joint[0] for joint in joints])
+        return State(position_m, quaternion, [joint[0] for joint in joints])
 
-    def contacts(self) -> list[Contact]:
+    def _contacts(self) -> list[Contact]:
         points = self._client.getContactPoints(bodyA=self._body)
-        return [
-            Contact(point[3] + 1, _turned(point[5], -self._scene_yaw_rad)) for point in points if self._carries(point)
-        ]
+        return [Contact(point[3] + 1, point[5]) for point in points if self._carries(point)]
 
     def trunk_touches(self) -> bool:
         return any(map(self._carries, self._client.getContactPoints(bodyA=self._body, linkIndexA=-1)))
@@ -183,16 +157,6 @@ class BulletPhysics(Physics):
 
     def torques_nm(self) -> np.ndarray:
         return np.array([joint[3] for joint in self._client.getJointStates(self._body, self._joints)])
-
-    def push(self, velocity_m_s: np.ndarray) -> None:
-        linear, angular = self._client.getBaseVelocity(self._body)
-        self._client.resetBaseVelocity(
-            self._body, np.add(linear, _turned(velocity_m_s.tolist(), self._scene_yaw_rad)), angular
-        )
-
-    def turn(self, angle_rad: float) -> None:
-        position_m, base = self._client.getBasePositionAndOrientation(self._body)
-        self._place_turned(position_m, base, angle_rad)
 
     def close(self) -> None:
         self._client.close()

@@ -2,6 +2,11 @@
 
 A servo asks for the speed that would close its error with the time constant `servo_lag_s`, up to
 its top speed, and gets that speed if its torque allows. An overloaded servo gives way.
+
+Both engines solve friction along two fixed axes, so the floor has a grain that steers a sliding foot: a
+straight gait can swing round to 45 degrees and stay there. So before each action, an engine turns the whole
+scene until the trunk faces along its first axis. That only changes the coordinates, and it makes a gait
+behave the same on every heading.
 """
 
 import math
@@ -13,6 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from quadruped.robot.model import GRAVITY_M_S2, Robot
+
+ORIGIN, LEVEL = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +46,23 @@ class Conditions:
         return cls(robot.friction, tuple(joint.torque_nm for joint in robot.joints))
 
 
+def turned(vector: Sequence[float], yaw_rad: float) -> tuple[float, float, float]:
+    cos, sin, (x, y, z) = math.cos(yaw_rad), math.sin(yaw_rad), vector
+    return cos * x - sin * y, sin * x + cos * y, z
+
+
+def turned_quaternion(quaternion: Sequence[float], yaw_rad: float) -> tuple[float, float, float, float]:
+    cos, sin, (x, y, z, w) = math.cos(yaw_rad / 2), math.sin(yaw_rad / 2), quaternion
+    return cos * x - sin * y, sin * x + cos * y, cos * z + sin * w, cos * w - sin * z
+
+
 class State(NamedTuple):
     position_m: Sequence[float]  # of the trunk's centre of mass
     quaternion: Sequence[float]  # x, y, z, w
     angles_rad: Sequence[float]
+
+    def turned(self, yaw_rad: float) -> "State":
+        return State(turned(self.position_m, yaw_rad), turned_quaternion(self.quaternion, yaw_rad), self.angles_rad)
 
     @property
     def upright(self) -> float:
@@ -74,26 +94,47 @@ class Contact(NamedTuple):
 
 
 class Physics(ABC):
+    """Public methods speak of the world's axes. Those that start with an underscore speak of the engine's."""
+
     def __init__(self, robot: Robot, step_s: float) -> None:
         self.robot, self.step_s = robot, step_s
         # The share of its error that a servo closes in one step, so that it is as stiff at any rate.
         self.servo_gain = 1.0 - math.exp(-step_s / robot.servo_lag_s)
+        self._conditions: Conditions | None = None
+        self._scene_yaw_rad = 0.0  # from the world's axes to the engine's
 
-    @abstractmethod
     def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
         """Put the robot level and at rest above the origin. Nothing of earlier motion remains."""
+        if conditions != self._conditions:
+            self._apply(conditions)
+        self._conditions, self._scene_yaw_rad = conditions, 0.0
+        self._place(height_m, angles_rad)
+        self.set_targets(angles_rad)
 
-    @abstractmethod
-    def set_targets(self, angles_rad: np.ndarray) -> None: ...
+    def set_targets(self, angles_rad: np.ndarray) -> None:
+        assert self._conditions is not None, "reset comes first"
+        state = self._state()
+        self._turn_robot(-state.heading_rad, turned(state.position_m, -state.heading_rad))
+        self._scene_yaw_rad = math.remainder(self._scene_yaw_rad - state.heading_rad, math.tau)
+        self._turn_ground(self._scene_yaw_rad, self._conditions)
+        self._drive(angles_rad, self._conditions)
+
+    def state(self) -> State:
+        return self._state().turned(-self._scene_yaw_rad)
+
+    def contacts(self) -> list[Contact]:
+        return [Contact(body, turned(point_m, -self._scene_yaw_rad)) for body, point_m in self._contacts()]
+
+    def push(self, velocity_m_s: Sequence[float]) -> None:
+        """Add to the whole robot's velocity."""
+        self._push(turned(velocity_m_s, self._scene_yaw_rad))
+
+    def turn(self, yaw_rad: float) -> None:
+        """Turn the whole robot about the vertical through its trunk."""
+        self._turn_robot(yaw_rad, self._state().position_m)
 
     @abstractmethod
     def advance(self, steps: int) -> None: ...
-
-    @abstractmethod
-    def state(self) -> State: ...
-
-    @abstractmethod
-    def contacts(self) -> list[Contact]: ...
 
     @abstractmethod
     def trunk_touches(self) -> bool: ...
@@ -103,12 +144,31 @@ class Physics(ABC):
         """What each servo applied in the last step."""
 
     @abstractmethod
-    def push(self, velocity_m_s: np.ndarray) -> None:
-        """Add to the whole robot's velocity."""
-
-    @abstractmethod
-    def turn(self, angle_rad: float) -> None:
-        """Turn the whole robot about the vertical through its trunk."""
-
-    @abstractmethod
     def close(self) -> None: ...
+
+    @abstractmethod
+    def _apply(self, conditions: Conditions) -> None:
+        """Set masses, friction and servos."""
+
+    @abstractmethod
+    def _place(self, height_m: float, angles_rad: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def _drive(self, angles_rad: np.ndarray, conditions: Conditions) -> None: ...
+
+    @abstractmethod
+    def _turn_robot(self, yaw_rad: float, position_m: Sequence[float]) -> None:
+        """Turn the robot and its velocity by so much, and move its trunk to `position_m`."""
+
+    @abstractmethod
+    def _turn_ground(self, yaw_rad: float, conditions: Conditions) -> None:
+        """Put the ground and gravity at this yaw."""
+
+    @abstractmethod
+    def _push(self, velocity_m_s: Sequence[float]) -> None: ...
+
+    @abstractmethod
+    def _state(self) -> State: ...
+
+    @abstractmethod
+    def _contacts(self) -> list[Contact]: ...

@@ -5,15 +5,14 @@ friction is that constraint with a wanted speed of zero. So each joint has a fri
 and between the two halves of each step its target acceleration is replaced by the servo's.
 """
 
-import math
+from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 from numba import njit
 
-from quadruped.physics.interface import Conditions, Contact, Physics, State, Terrain
+from quadruped.physics.interface import LEVEL, Conditions, Contact, Physics, State, Terrain, turned, turned_quaternion
 from quadruped.physics.mujoco_model import compile_model
-from quadruped.robot.geometry import Z, rotation_about
 from quadruped.robot.model import Robot
 
 LEAST_TORQUE_NM = 1e-9  # at zero the joint would lose its row among the constraints
@@ -29,40 +28,50 @@ class MujocoPhysics(Physics):
         self._servos = np.array([robot.stance_rad, [joint.drive_rad_s for joint in robot.joints]])
         # The robot's body for each geom, and -1 for the ground.
         self._body_of = np.where(model.geom_bodyid <= len(robot.bodies), model.geom_bodyid - 1, -1).tolist()
-        self._conditions: Conditions | None = None
 
-    def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
-        model, data = self._model, self._data
-        if conditions != self._conditions:
-            self._conditions = conditions
-            model.opt.gravity = conditions.gravity_m_s2
-            model.geom_friction[:, 0] = conditions.friction
-            model.dof_frictionloss[6:] = np.maximum(conditions.torques_nm, LEAST_TORQUE_NM)
-            model.body_mass[:] = self._masses_kg * conditions.mass_factor
-            model.body_mass[TRUNK] += conditions.payload_kg
-            model.body_inertia[:] = self._inertias * conditions.mass_factor
-            mujoco.mj_setConst(model, data)
-        mujoco.mj_resetData(model, data)
-        data.mocap_pos[:] = conditions.terrain_shift_m
-        data.qpos[2], data.qpos[7:] = height_m, angles_rad
-        self.set_targets(angles_rad)
+    def _apply(self, conditions: Conditions) -> None:
+        model = self._model
+        model.geom_friction[:, 0] = conditions.friction
+        model.dof_frictionloss[6:] = np.maximum(conditions.torques_nm, LEAST_TORQUE_NM)
+        model.body_mass[:] = self._masses_kg * conditions.mass_factor
+        model.body_mass[TRUNK] += conditions.payload_kg
+        model.body_inertia[:] = self._inertias * conditions.mass_factor
+        mujoco.mj_setConst(model, self._data)
 
-    def set_targets(self, angles_rad: np.ndarray) -> None:
+    def _place(self, height_m: float, angles_rad: np.ndarray) -> None:
+        mujoco.mj_resetData(self._model, self._data)
+        self._data.qpos[2], self._data.qpos[7:] = height_m, angles_rad
+
+    def _drive(self, angles_rad: np.ndarray, conditions: Conditions) -> None:
         self._servos[0] = angles_rad
+
+    def _turn_robot(self, yaw_rad: float, position_m: Sequence[float]) -> None:
+        data, (x, y, z, w) = self._data, turned_quaternion(self._state().quaternion, yaw_rad)
+        data.qpos[:7] = *position_m, w, x, y, z
+        data.qvel[:3] = turned(data.qvel[:3].tolist(), yaw_rad)  # the angular velocity is in the trunk's own axes
+
+    def _turn_ground(self, yaw_rad: float, conditions: Conditions) -> None:
+        self._model.opt.gravity = turned(conditions.gravity_m_s2, yaw_rad)
+        if self._model.nmocap:
+            x, y, z, w = turned_quaternion(LEVEL, yaw_rad)
+            self._data.mocap_pos[0], self._data.mocap_quat[0] = turned(conditions.terrain_shift_m, yaw_rad), (w, x, y, z)
+
+    def _push(self, velocity_m_s: Sequence[float]) -> None:
+        self._data.qvel[:3] += velocity_m_s
 
     def advance(self, steps: int) -> None:
         model, data, servos, gain, step_s = (self._model, self._data, self._servos, self.servo_gain, self.step_s)
         angles, speeds = data.qpos[7:], data.qvel[6:]
         for _ in range(steps):
             mujoco.mj_step1(model, data)
-            _drive(data.efc_aref, angles, speeds, servos, gain, step_s)
+            _aim(data.efc_aref, angles, speeds, servos, gain, step_s)
             mujoco.mj_step2(model, data)
 
-    def state(self) -> State:
+    def _state(self) -> State:
         pose = self._data.qpos.tolist()
         return State(pose[:3], (*pose[4:7], pose[3]), pose[7:])
 
-    def contacts(self) -> list[Contact]:
+    def _contacts(self) -> list[Contact]:
         found, body_of = self._data.contact, self._body_of
         return [
             Contact(max(body_of[a], body_of[b]), point_m)
@@ -71,25 +80,17 @@ class MujocoPhysics(Physics):
         ]
 
     def trunk_touches(self) -> bool:
-        return any(contact.body == 0 for contact in self.contacts())
+        return any(contact.body == 0 for contact in self._contacts())
 
     def torques_nm(self) -> np.ndarray:
         return np.array(self._data.efc_force[: len(self.robot.joints)])
-
-    def push(self, velocity_m_s: np.ndarray) -> None:
-        self._data.qvel[:3] += velocity_m_s
-
-    def turn(self, angle_rad: float) -> None:
-        data, spin = self._data, np.array([math.cos(angle_rad / 2), 0, 0, math.sin(angle_rad / 2)])
-        mujoco.mju_mulQuat(data.qpos[3:7], spin, data.qpos[3:7].copy())
-        data.qvel[:3] = rotation_about(Z, angle_rad) @ data.qvel[:3]  # the angular velocity is the trunk's own
 
     def close(self) -> None:
         """MuJoCo's memory goes with this object."""
 
 
 @njit(cache=True)
-def _drive(
+def _aim(
     accelerations: np.ndarray, angles: np.ndarray, speeds: np.ndarray, servos: np.ndarray, gain: float, step_s: float
 ) -> None:
     """The joints' friction rows come first among the constraints. `servos` holds targets and top speeds."""

@@ -1,6 +1,5 @@
 """A Robot as a MuJoCo model."""
 
-import os
 
 import mujoco
 import numpy as np
@@ -10,7 +9,7 @@ from quadruped.robot.geometry import principal_axes
 from quadruped.robot.model import Robot, Shape
 
 ROBOT_GROUP, GROUND_GROUP = 1, 2
-HARD = float(os.environ.get("HARD", 0.99))  # the impedance of contacts and limits; at 1 they would not yield at all
+HARD = 0.99  # the impedance of contacts and limits; at 1 they would not yield at all
 RIGID = 0.9999  # that of servos, the most that MuJoCo takes
 
 
@@ -20,8 +19,7 @@ def compile_model(robot: Robot, step_s: float, terrain: Terrain | None) -> mujoc
     spec.compiler.degree = False
     spec.compiler.balanceinertia = True
     spec.option.timestep = step_s
-    spec.option.cone = int(os.environ.get("CONE", 1))  # the same friction in every direction
-    spec.option.tolerance = float(os.environ.get("TOL", 1e-4))
+    spec.option.tolerance = 1e-4
     spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_ISLAND | mujoco.mjtDisableBit.mjDSBL_SENSOR
     # The stiffest spring that the step can carry, which is the nearest to Bullet's rigid contacts.
     spring, impedance = (2 * step_s, 1.0), (HARD, HARD, 0.001, 0.5, 2)

@@ -82,7 +82,7 @@ def rarely_topples(physics: Physics, robot: Robot) -> bool:
 
 def calibrated(candidates: list[Robot], given_ranges: Callable[[Robot], Ranges]) -> tuple[int, Robot]:
     """Of robots that differ in stance, the first that stands, with the widest range that is safe."""
-    physics = make_physics("bullet", candidates[0], 1 / DEFAULT_HZ["bullet"])
+    physics = make_physics("bullet", candidates[0], 1 / DEFAULT_HZ)
     standing = next((index for index, robot in enumerate(candidates) if stands(physics, robot)), None)
     robot = replace(candidates[standing or 0], stands=standing is not None)
     given = given_ranges(robot)

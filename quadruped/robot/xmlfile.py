@@ -20,6 +20,9 @@ HARMLESS = {
     "WAR_NS_URI_RELATIVE",
 }
 COMMENT = re.compile(rb"<!--.*?(-->|\Z)", re.DOTALL)
+# .NET writes this label into files that are saved as UTF-8. In real UTF-16, these bytes do not occur.
+FALSE_UTF_16 = re.compile(rb""" encoding=["']utf-16["']""", re.IGNORECASE)
+NO_ENTITIES = "XML entities are not read. Write their values out, or use xacro."
 PADDING = re.compile(rb"</robot>[\s\0\x1a]+\Z")
 
 
@@ -36,6 +39,9 @@ def parse_xml(data: bytes, path: Path) -> etree._Element:
     # Rows of hyphens in comments would fill the error log. Line numbers are kept.
     data = COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), data)
     data = PADDING.sub(b"</robot>", data)
+    if b"<!ENTITY" in data:
+        raise InputError(f"{path}: {NO_ENTITIES}")
+    data = FALSE_UTF_16.sub(b"", data, count=1)
     parser = etree.XMLParser(
         recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
@@ -45,9 +51,8 @@ def parse_xml(data: bytes, path: Path) -> etree._Element:
         root = None
     if root is None:
         raise InputError(f"{path}: this is not an XML file. Give a URDF or xacro file.")
-    definitions = root.getroottree().docinfo.internalDTD
-    if definitions is not None and definitions.entities():
-        raise InputError(f"{path}: XML entities are not read. Write their values out, or use xacro.")
+    if root.getroottree().docinfo.doctype and root.getroottree().docinfo.internalDTD.entities():  # in UTF-16
+        raise InputError(f"{path}: {NO_ENTITIES}")
     for count, error in enumerate(parser.error_log, 1):
         if error.type_name not in HARMLESS or count >= MAX_LOGGED_ERRORS:
             raise InputError(

@@ -19,8 +19,6 @@ MAX_EPISODE_STEPS = 10_000  # for an environment that has no limit of its own
 
 
 def make_env(config: RunConfig, robot: Robot | None, **changes: Any) -> Env:
-    if changes.get("engine", config.env.engine) != config.env.engine:
-        changes = {"physics_hz": None} | changes  # each engine has its own rate
     if robot is not None:
         return QuadrupedEnv(robot, **(config.env.model_dump() | {"world": config.world} | changes))
     try:
@@ -44,6 +42,7 @@ def task_of(env: Env) -> Task:
     return Task(
         env.observation_space,
         env.action_space,
+        targets_poses=True,
         mirror_order=mirror.order if mirror else None,
         mirror_sign=mirror.sign if mirror else None,
         heading_index=len(env.robot.joints) + 2 if env.settings.imu else None,

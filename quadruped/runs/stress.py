@@ -49,7 +49,7 @@ def _ladders(env: QuadrupedEnv) -> Iterator[tuple[str, list[Case]]]:
         yield f"stuck {joint}", [Case("stuck", {"world": world | {"stuck_joint": joint}})]
     yield "finer time step (Hz)", [Case(FINE_HZ, {"physics_hz": FINE_HZ})]
     other = "mujoco" if env.settings.engine == "bullet" else "bullet"
-    yield "other engine", [Case(other, {"engine": other, "physics_hz": None})] if other == "bullet" or find_spec(other) else []
+    yield "other engine", [Case(other, {"engine": other})] if other == "bullet" or find_spec(other) else []
 
 
 def stress_test(run: Run, **changes: Any) -> dict[str, Any]:

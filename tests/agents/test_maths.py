@@ -90,8 +90,8 @@ def test_the_critic_reaches_the_values_of_a_markov_chain():
     critic = Critic(FEATURES["grid"](states, FeatureSettings(), rng), 1.0, 0.8)
     # Every transition in its exact proportion, so that no sampling error is left.
     transitions = [(a, b) for a, b in np.ndindex(3, 3) for _ in range(round(10 * moves[a, b]))]
-    for sweep in range(1500):
-        critic.rate = 0.1 * 0.995**sweep
+    for sweep in range(4000):
+        critic.rate = 0.1 * 0.9985**sweep
         for a, b in transitions:
             critic.learn(states(a), rewards[a], states(b), False)
     assert critic.weights == pytest.approx(np.linalg.solve(np.eye(3) - 0.8 * moves, rewards), abs=0.005)
@@ -128,15 +128,7 @@ def test_the_mixture_keeps_both_peaks_of_a_bandit():
 
 
 def test_cmac_swings_up_the_pendulum():
-    settings = {
-        "critic": "cmac",
-        "actor": "cmac",
-        "discount": 0.98,
-        "critic_rate": 0.3,
-        "trace": 0.7,
-        "actor_rate": 1.0,
-        "sigma_rate": 0.005,
-    }
+    settings = {"critic": "cmac", "actor": "cmac"}
     run = quadruped.train(env="Pendulum-v1", steps=100_000, settings={"agent": settings})
     assert run.evaluate().mean_return > -300
 

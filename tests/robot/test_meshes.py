@@ -9,6 +9,8 @@ from helpers import saved, urdf_text
 
 import quadruped
 from quadruped import InputError
+from quadruped.physics import make_physics
+from quadruped.physics.interface import Conditions
 from quadruped.robot import expand_xacro, meshes
 from quadruped.robot.geometry import balls, bounds
 
@@ -57,9 +59,11 @@ def test_each_format_collides(kind, suffix):
     robot = with_mesh(f"trunk.{suffix}", BOX.export(file_type=kind), f"meshes/trunk.{suffix}")
     assert trunk_sides_m(robot) == pytest.approx(SIDES_M)
     for engine in ("bullet", "mujoco"):
-        assert quadruped.evaluate(
-            lambda _: np.zeros(8), robot, {"strength": 0.01, "friction": 0.05}, engine=engine
-        ).fell
+        physics = make_physics(engine, robot, 0.001)
+        for height_m in (0.03, 0.02):  # the trunk is 0.023 m deep
+            physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
+            physics.advance(1)
+            assert physics.trunk_touches() == (height_m < 0.023)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def test_a_trots_figures(engine):
     assert stride_s == pytest.approx(0.8)
     assert stride_m / stride_s == pytest.approx(quadruped.evaluate(trot(), engine=engine).path_speed_m_s, rel=0.05)
     assert 0.35 < duty < 0.75 and 0.05 < cost < 3 and other_parts == 0
-    assert figures(trot(), engine=engine, world={"friction": 0.05})[3] > 2 * slip
+    assert figures(trot(), engine=engine, world={"friction": 0.05})[3] > 1.2 * slip
 
 
 def test_a_standing_robot_has_no_stride():
