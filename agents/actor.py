@@ -22,7 +22,7 @@ class ActorSettings(FeatureSettings):
     sigma_min: Deviation = 0.08
     sigma_start: Deviation = 0.45
     sigma_max: Deviation = 0.7
-    recoil: Annotated[float, Field(ge=0, lt=1)] = 0.9  # at first, a joint aims at minus this times its angle
+    recoil: Annotated[float, Field(ge=0, lt=1)] = 0.85  # at first, a joint aims at minus this times its angle
     bounds: Literal["resample", "clip"] = "resample"
     truncation: bool = True  # whether the eligibility knows about the bounds
     sigma_squared: bool = True  # whether steps are scaled by sigma squared

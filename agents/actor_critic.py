@@ -21,7 +21,14 @@ Share = Annotated[float, Field(ge=0, le=1)]
 ERROR_MEMORY_STEPS = 200
 MAX_DEVIATIONS = 3.0
 # A pose pays off within a step or two. In most other tasks an action's effect comes slowly.
-OTHER_TASKS = {"discount": 0.98, "critic_rate": 0.3, "trace": 0.3, "recoil": 0.0, "halving_steps": 1e5, "sigma_rate": 0.005}
+OTHER_TASKS = {
+    "discount": 0.98,
+    "critic_rate": 0.3,
+    "trace": 0.3,
+    "recoil": 0.0,
+    "halving_steps": 1e5,
+    "sigma_rate": 0.005,
+}
 
 
 class ActorCriticSettings(ActorSettings):

@@ -18,6 +18,8 @@ from .travel import Travel
 SETTLING_STEPS = 2  # of each trial, which are not judged
 VEERING_COST = 1.0  # leg lengths for each radian of net turn
 FALL_WORTH = -1e6
+# The library saves itself only by pickle, so what changes in it is taken by name.
+SEARCH_STATE = ("_mean", "_sigma", "_C", "_B", "_D", "_p_sigma", "_pc", "_g")
 
 
 class CmaEsSettings(Settings):
@@ -74,13 +76,8 @@ class CmaEs(Saved):
         return self._policy_of(self.search.mean)
 
     def state(self) -> Arrays:
-        # The library saves itself only by pickle, so its numbers are taken one by one.
-        numbers = {
-            name: value for name, value in vars(self.search).items() if isinstance(value, np.ndarray | int | float)
-        }
-        return super().state() | prefixed("search", {name: np.array(value) for name, value in numbers.items()})
+        return super().state() | prefixed("search", {name: np.array(vars(self.search)[name]) for name in SEARCH_STATE})
 
     def restore(self, state: Arrays) -> None:
         super().restore({name: array for name, array in state.items() if not name.startswith("search.")})
-        self.search._B = self.search._D = None  # a decomposition, which is saved only while it is current
-        vars(self.search).update({name: array[()] for name, array in section("search", state).items()})
+        vars(self.search).update({name: array.copy()[()] for name, array in section("search", state).items()})

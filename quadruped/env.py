@@ -16,7 +16,7 @@ from quadruped.reward import Reward, Step, straight_ahead
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.load import RobotLike, load_robot
 from quadruped.settings import Settings
-from quadruped.world import PUSH_INTERVAL_S, World, draw_episode, joints_named, make_terrain
+from quadruped.world import PUSH_INTERVAL_S, World, draw_episode, joints_named
 
 RESET_JITTER_RAD = 0.05
 IMU_SPANS_RAD = np.array([math.pi / 3, math.pi / 3, math.pi])  # what 1 means for roll, pitch and heading
@@ -75,8 +75,9 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self._stuck = joints_named(self.robot, self.world.stuck_joint)
         joints_named(self.robot, self.world.weak_joint)  # a wrong name is refused now, not at the reset
         self._kinematics = Kinematics(self.robot)
-        self.terrain = make_terrain(self.world, self.robot)
-        self.physics = make_physics(self.settings.engine, self.robot, self.period_s / self._substeps, self.terrain)
+        self.physics = make_physics(
+            self.settings.engine, self.robot, self.period_s / self._substeps, self.world.is_rough
+        )
         self._view: Any = None
 
     def reset(
@@ -86,7 +87,8 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         jitter_rad = self.np_random.uniform(-RESET_JITTER_RAD, RESET_JITTER_RAD, len(self.robot.joints))
         angles_rad = np.clip(self.robot.stance_rad + jitter_rad, *self.robot.limits_rad)
         self.episode = draw_episode(self.world, self.robot, self.np_random)
-        height_m = self.episode.bumps_m - float(self._kinematics.lowest_m(angles_rad).min())
+        bumps = self.episode.conditions.bumps
+        height_m = (bumps.height_m if bumps else 0.0) - float(self._kinematics.lowest_m(angles_rad).min())
         self.physics.reset(height_m, angles_rad, self.episode.conditions)
         self._state = self.physics.state()
         self._steps, self._ticks, self._heading_rad = 0, 0, 0.0
@@ -191,7 +193,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             from quadruped.views.camera import Camera
 
             self._view = self._view or Camera(self.robot)
-            return self._view.picture(self._state, self.terrain, self.episode.conditions)
+            return self._view.picture(self._state, self.episode.conditions)
         if self.render_mode == "human" and self._view is None:
             from quadruped.views.window import Window
 

@@ -7,15 +7,14 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator
 
-from quadruped.physics.interface import Conditions, Terrain
+from quadruped.physics.bumps import PATTERN_CELLS, Bumps
+from quadruped.physics.interface import Conditions
 from quadruped.robot.model import GRAVITY_M_S2, Robot
 from quadruped.robot.overrides import by_joint
 from quadruped.settings import Settings
 
 Spread = tuple[float, float] | None
 
-TERRAIN_CELLS = 256
-TERRAIN_CELL = 0.8  # leg lengths
 PUSH_INTERVAL_S = 4.0  # on average
 # What `randomize` gives to each setting that is not set: the errors of a carefully built hobby robot.
 SENSIBLE_SPREAD = {
@@ -69,6 +68,10 @@ class World(Settings):
     def spread(self, name: str) -> Spread:
         return getattr(self, name) or (SENSIBLE_SPREAD.get(name) if self.randomize else None)
 
+    @property
+    def is_rough(self) -> bool:
+        return any(self.spread("roughness") or ())
+
 
 @dataclass(frozen=True, eq=False)
 class Episode:
@@ -79,22 +82,11 @@ class Episode:
     offsets_rad: np.ndarray
     noise_rad: float
     push_m_s: float
-    bumps_m: float
 
 
 def joints_named(robot: Robot, pattern: str | None) -> list[int]:
     names = robot.joint_names
     return [names.index(name) for name in by_joint({pattern: True} if pattern else {}, names)]
-
-
-def make_terrain(world: World, robot: Robot) -> Terrain | None:
-    """Bumps of the greatest height asked for. An episode shifts them, and sinks them to its own height."""
-    _, highest = world.spread("roughness") or (0, 0)
-    if not highest:
-        return None
-    heights = np.random.default_rng(0).uniform(size=(TERRAIN_CELLS, TERRAIN_CELLS))
-    heights = (heights - heights.min()) / np.ptp(heights)
-    return Terrain(heights * highest * robot.leg_length_m, TERRAIN_CELL * robot.leg_length_m)
 
 
 def draw_episode(world: World, robot: Robot, rng: np.random.Generator) -> Episode:
@@ -107,17 +99,14 @@ def draw_episode(world: World, robot: Robot, rng: np.random.Generator) -> Episod
     torques_nm[joints_named(robot, world.weak_joint)] *= draw("weak_strength", 1.0)
     ahead, left = (math.tan(math.radians(draw(name, 0.0))) for name in ("slope_deg", "side_slope_deg"))
     down = GRAVITY_M_S2 / math.hypot(ahead, left, 1.0)
-    bumps_m = draw("roughness", 0.0) * length_m
-    _, highest = world.spread("roughness") or (0, 0)
-    shift_x, shift_y = rng.uniform(-10, 10, 2) * length_m
+    start_x, start_y = rng.integers(PATTERN_CELLS, size=2).tolist()
     conditions = Conditions(
         friction=draw("friction", robot.friction),
         torques_nm=tuple(torques_nm.tolist()),
         mass_factor=draw("mass", 1.0),
         payload_kg=draw("payload", 0.0) * robot.mass_kg,
         gravity_m_s2=(-ahead * down, -left * down, -down),
-        # Most of the bumps lie ahead, where the robot is going.
-        terrain_shift_m=(shift_x + 70 * length_m, shift_y, bumps_m - highest * length_m) if highest else (0, 0, 0),
+        bumps=Bumps(length_m, draw("roughness", 0.0) * length_m, (start_x, start_y)) if world.is_rough else None,
     )
     return Episode(
         conditions=conditions,
@@ -125,5 +114,4 @@ def draw_episode(world: World, robot: Robot, rng: np.random.Generator) -> Episod
         offsets_rad=draw("offset_rad", 0.0) * rng.uniform(-1, 1, len(robot.joints)),
         noise_rad=draw("noise_rad", 0.0),
         push_m_s=draw("push", 0.0) * length_m,
-        bumps_m=bumps_m,
     )

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from quadruped.physics import bumps
 from quadruped.physics.bullet_model import load, pybullet
-from quadruped.physics.interface import LEVEL, ORIGIN, Conditions, Contact, Physics, State, Terrain, turned, turned_quaternion
+from quadruped.physics.interface import LEVEL, ORIGIN, Conditions, Contact, Physics, State, turned, turned_quaternion
 from quadruped.robot.geometry import principal_axes, rpy_from_rotation
 from quadruped.robot.model import Robot
 
@@ -30,16 +31,10 @@ def _add_ground(shape: int, client: int) -> int:
     return int(ground)
 
 
-def add_bumps(terrain: Terrain, client: int) -> int:
-    shape = pybullet.createCollisionShape(
-        pybullet.GEOM_HEIGHTFIELD,
-        meshScale=(terrain.cell_m, terrain.cell_m, 1.0),
-        heightfieldData=terrain.heights_m.ravel().tolist(),
-        numHeightfieldRows=terrain.heights_m.shape[1],
-        numHeightfieldColumns=terrain.heights_m.shape[0],
-        physicsClientId=client,
-    )
-    return _add_ground(shape, client)
+def add_bumps(robot: Robot, client: int) -> list[int]:
+    radius_m = bumps.RADIUS * robot.leg_length_m
+    shape = pybullet.createCollisionShape(pybullet.GEOM_SPHERE, radius=radius_m, physicsClientId=client)
+    return [_add_ground(shape, client) for _ in range(bumps.NEAR_COUNT)]
 
 
 class Client:
@@ -55,7 +50,7 @@ class Client:
 
 
 class BulletPhysics(Physics):
-    def __init__(self, robot: Robot, step_s: float, terrain: Terrain | None) -> None:
+    def __init__(self, robot: Robot, step_s: float, rough: bool) -> None:
         super().__init__(robot, step_s)
         self._client = client = Client()
         client.setPhysicsEngineParameter(
@@ -64,10 +59,8 @@ class BulletPhysics(Physics):
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
         )
-        self._grounds = [_add_ground(client.createCollisionShape(pybullet.GEOM_PLANE), client.id)]
-        self._bumps_m = float(terrain.heights_m.max()) if terrain else 0.0
-        if terrain is not None:
-            self._grounds.append(add_bumps(terrain, client.id))
+        self._floor = _add_ground(client.createCollisionShape(pybullet.GEOM_PLANE), client.id)
+        self._bumps = add_bumps(robot, client.id) if rough else []
         self._body = load(robot, client.id, pybullet.URDF_USE_SELF_COLLISION if robot.colliding_bodies else 0)
         if robot.colliding_bodies:
             for a, b in itertools.combinations(range(len(robot.bodies)), 2):
@@ -120,13 +113,15 @@ class BulletPhysics(Physics):
         client.resetBasePositionAndOrientation(self._body, position_m, turned_quaternion(base, yaw_rad))
         client.resetBaseVelocity(self._body, turned(linear, yaw_rad), turned(angular, yaw_rad))
 
-    def _turn_ground(self, yaw_rad: float, conditions: Conditions) -> None:
-        self._client.setGravity(*turned(conditions.gravity_m_s2, yaw_rad))
-        x, y, z = conditions.terrain_shift_m
-        # The plane turns too, which keeps its cached contacts. Bullet centres bumps on the middle of their heights.
-        for ground, centre_m in zip(self._grounds, (ORIGIN, (x, y, z + self._bumps_m / 2))):
-            pose = turned(centre_m, yaw_rad), turned_quaternion(LEVEL, yaw_rad)
-            self._client.resetBasePositionAndOrientation(ground, *pose)
+    def _turn_ground(self, yaw_rad: float, gravity_m_s2: Sequence[float]) -> None:
+        self._client.setGravity(*gravity_m_s2)
+        # The plane turns too, which keeps its cached contacts.
+        self._client.resetBasePositionAndOrientation(self._floor, ORIGIN, turned_quaternion(LEVEL, yaw_rad))
+
+    def _move_bumps(self, centres_m: Sequence[Sequence[float]], yaw_rad: float) -> None:
+        orientation = turned_quaternion(LEVEL, yaw_rad)
+        for bump, centre_m in zip(self._bumps, centres_m):
+            self._client.resetBasePositionAndOrientation(bump, centre_m, orientation)
 
     def _push(self, velocity_m_s: Sequence[float]) -> None:
         linear, angular = self._client.getBaseVelocity(self._body)

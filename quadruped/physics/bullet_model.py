@@ -4,6 +4,7 @@ import ctypes
 import os
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ import numpy as np
 from quadruped.robot.geometry import pose_of, principal_axes, rpy_from_rotation
 from quadruped.robot.model import Body, Mechanism, Shape
 
+MAX_LINKS = 128
 _REDIRECTING = threading.RLock()  # the descriptors are shared by all threads
 
 
@@ -44,11 +46,17 @@ __all__ = ["load", "pybullet", "silenced"]
 def load(mechanism: Mechanism, client: int, flags: int = 0, drawn: bool = False) -> int:
     """Add the mechanism to a simulation. Link i is body i + 1; names never reach the engine.
 
-    A `drawn` one has its visual shapes, and nothing to collide with.
+    A `drawn` one has its visual shapes, on further links, and nothing to collide with.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        parts = [_link(index, body, folder, drawn) for index, body in enumerate(mechanism.bodies)]
+        colours = MAX_LINKS // len(mechanism.bodies) - 1
+        parts = [
+            _drawn_links(index, body, colours, folder)
+            if drawn
+            else _link(f"b{index}", body, _shapes("collision", body.collisions, folder))
+            for index, body in enumerate(mechanism.bodies)
+        ]
         for index, joint in enumerate(mechanism.joints):
             lower, upper = joint.limits_rad or (0, -1)  # Bullet clamps targets unless lower > upper
             parts.append(
@@ -73,23 +81,38 @@ def _origin(pose: np.ndarray) -> str:
     return f'<origin xyz="{_words(pose[:3, 3])}" rpy="{_words(rpy_from_rotation(pose[:3, :3]))}"/>'
 
 
-def _link(index: int, body: Body, folder: Path, drawn: bool) -> str:
+def _link(name: str, body: Body, shapes: str) -> str:
     moments, axes = principal_axes(body.inertia)
     xx, yy, zz = moments.tolist()
-    shapes = ""
-    for number, shape in enumerate(body.visuals if drawn else body.collisions):
-        name = f"{index}-{number}"
-        form = f"{_origin(shape.pose)}<geometry>{_geometry(shape, folder / f'{name}.obj')}</geometry>"
-        colour = f'<material name="{name}"><color rgba="{_words(shape.rgb)} 1"/></material>'
-        shapes += f"<visual>{form}{colour}</visual>" if drawn else f"<collision>{form}</collision>"
     return (
-        f'<link name="b{index}"><inertial>{_origin(pose_of(axes, body.centre_m))}<mass value="{body.mass_kg}"/>'
+        f'<link name="{name}"><inertial>{_origin(pose_of(axes, body.centre_m))}<mass value="{body.mass_kg}"/>'
         f'<inertia ixx="{xx}" iyy="{yy}" izz="{zz}" ixy="0" ixz="0" iyz="0"/></inertial>{shapes}</link>'
     )
 
 
-def _geometry(shape: Shape, mesh_path: Path) -> str:
+def _shapes(tag: str, shapes: Iterable[Shape], folder: Path, material: str = "") -> str:
+    return "".join(
+        f"<{tag}>{_origin(shape.pose)}<geometry>{_geometry(shape, folder)}</geometry>{material}</{tag}>"
+        for shape in shapes
+    )
+
+
+def _drawn_links(index: int, body: Body, colours: int, folder: Path) -> str:
+    """The window gives a link one colour, so each colour is a link fixed to the body. The rarest share one."""
+    common = [rgb for rgb, _ in Counter(shape.rgb for shape in body.visuals).most_common(colours)]
+    parts = _link(f"b{index}", body, "")
+    for number, rgb in enumerate(common):
+        name = f"b{index}c{number}"
+        shapes = [shape for shape in body.visuals if (shape.rgb if shape.rgb in common else common[-1]) == rgb]
+        material = f'<material name="{name}"><color rgba="{_words(rgb)} 1"/></material>'
+        parts += _link(name, body, _shapes("visual", shapes, folder, material))
+        parts += f'<joint name="{name}" type="fixed"><parent link="b{index}"/><child link="{name}"/></joint>'
+    return parts
+
+
+def _geometry(shape: Shape, folder: Path) -> str:
     if shape.kind == "mesh":
+        mesh_path = folder / f"{id(shape)}.obj"
         lines = [f"v {_words(vertex)}" for vertex in shape.vertices]
         mesh_path.write_text("\n".join(lines + [f"f {a} {b} {c}" for a, b, c in shape.faces + 1]) + "\n")
         return f'<mesh filename="{mesh_path.name}"/>'

@@ -16,55 +16,67 @@ import pybullet_data
 
 from quadruped.physics.bullet_engine import add_bumps, base_frame
 from quadruped.physics.bullet_model import load, pybullet
-from quadruped.physics.interface import State, Terrain
+from quadruped.physics.bumps import Bumps
+from quadruped.physics.interface import LEVEL, ORIGIN, State
 from quadruped.robot.model import Robot
 
 LEAST_DRAW_INTERVAL_S = 1 / 100
 MOST_DRAW_INTERVAL_S = 1 / 20  # when behind, poses are skipped for this long at most
-MAX_LAG_S = 0.5
+MAX_LAG_S, MAX_START_S = 0.5, 5.0
+YAW_DEG = 30
 SPEEDS = (1 / 16, 512)
 FOLLOW_LAG_S = 0.3
+SKY_RGB = (0.90, 0.93, 0.97)
 FASTER, SLOWER = (pybullet.B3G_UP_ARROW, ord("+"), ord("=")), (pybullet.B3G_DOWN_ARROW, ord("-"))
 PAUSE, QUIT = (pybullet.B3G_SPACE, ord(" ")), (ord("q"),)
 
 
 class Viewer:
-    def __init__(self, robot: Robot, terrain: Terrain | None, radius_m: float, speed: float) -> None:
-        client = pybullet.connect(pybullet.GUI, options="--background_color_red=0.9 --background_color_green=0.93")
+    def __init__(self, robot: Robot, rough: bool, radius_m: float, speed: float) -> None:
+        options = " ".join(
+            f"--background_color_{name}={value}" for name, value in zip(("red", "green", "blue"), SKY_RGB)
+        )
+        client = pybullet.connect(pybullet.GUI, options=options)
         for feature in ("GUI", "KEYBOARD_SHORTCUTS", "MOUSE_PICKING"):
             pybullet.configureDebugVisualizer(getattr(pybullet, f"COV_ENABLE_{feature}"), 0)
         self._tile_m, self._radius_m = 2 * robot.leg_length_m, radius_m
         floor = Path(pybullet_data.getDataPath(), "plane.urdf")
         self._floor = pybullet.loadURDF(str(floor), globalScaling=self._tile_m / 2)
-        self._bumps = add_bumps(terrain, client) if terrain else None
-        self._bumps_m = terrain.heights_m.max() if terrain else 0.0
+        self._bumps = add_bumps(robot, client) if rough else []
         self._body, self._base = load(robot, client, drawn=True), base_frame(robot)
+        self._bump_centres_m: dict[int, tuple[float, ...]] = {}
         self._aim_m = np.zeros(3)
-        pybullet.resetDebugVisualizerCamera(2.6 * radius_m, 30, -22, self._aim_m)
+        pybullet.resetDebugVisualizerCamera(2.2 * radius_m, YAW_DEG, -22, self._aim_m)
+        # The window's own thread applies it, and until then would report the old camera.
+        deadline = time.perf_counter() + MAX_START_S
+        while abs(pybullet.getDebugVisualizerCamera()[8] - YAW_DEG) > 1 and time.perf_counter() < deadline:
+            time.sleep(MOST_DRAW_INTERVAL_S)
+        links = [pybullet.getJointInfo(self._body, link) for link in range(pybullet.getNumJoints(self._body))]
+        self._joints = [link[0] for link in links if link[2] != pybullet.JOINT_FIXED]
         self._speed, self._paused = speed, False
         self._due = self._drawn = time.perf_counter()
         self._caption, self._caption_id = "", -1
 
-    def show(self, step_s: float, state: State, terrain_shift_m: tuple[float, ...]) -> None:
+    def show(self, step_s: float, state: State, bumps: Bumps | None) -> None:
         """Show the state when it is due."""
         now = time.perf_counter()
         self._due = max(self._due + step_s / self._speed, now - MAX_LAG_S)
         time.sleep(max(0.0, self._due - now))
         waited_s = time.perf_counter() - self._drawn
         if waited_s > (LEAST_DRAW_INTERVAL_S if self._due > now - MOST_DRAW_INTERVAL_S else MOST_DRAW_INTERVAL_S):
-            self._draw(state, terrain_shift_m, waited_s)
+            self._draw(state, bumps, waited_s)
         while self._paused:
             time.sleep(MOST_DRAW_INTERVAL_S)
-            self._draw(state, terrain_shift_m, MOST_DRAW_INTERVAL_S)
+            self._draw(state, bumps, MOST_DRAW_INTERVAL_S)
             self._due = time.perf_counter()
 
-    def _draw(self, state: State, terrain_shift_m: tuple[float, ...], waited_s: float) -> None:
-        self._drawn, level = time.perf_counter(), (0, 0, 0, 1)
+    def _draw(self, state: State, bumps: Bumps | None, waited_s: float) -> None:
+        self._drawn = time.perf_counter()
         self._read_keys()
-        base = pybullet.multiplyTransforms(state.position_m, state.quaternion, (0, 0, 0), self._base)
+        base = pybullet.multiplyTransforms(state.position_m, state.quaternion, ORIGIN, self._base)
         pybullet.resetBasePositionAndOrientation(self._body, *base)
         angles = [[angle] for angle in state.angles_rad]
-        pybullet.resetJointStatesMultiDof(self._body, range(len(angles)), angles)
+        pybullet.resetJointStatesMultiDof(self._body, self._joints, angles)
         gap_m = np.array(state.position_m) - self._aim_m
         is_far = np.linalg.norm(gap_m) > 2 * self._radius_m  # as after a reset
         self._aim_m += gap_m * (1.0 if is_far else min(1.0, waited_s * max(1.0, self._speed) / FOLLOW_LAG_S))
@@ -72,10 +84,12 @@ class Viewer:
         pybullet.resetDebugVisualizerCamera(distance, yaw, pitch, self._aim_m)
         # The floor follows in whole tiles, so that it has no edge.
         tiles = np.round(self._aim_m / self._tile_m) * (1, 1, 0)
-        pybullet.resetBasePositionAndOrientation(self._floor, tiles * self._tile_m, level)
-        if self._bumps is not None:
-            centre_m = np.add(terrain_shift_m, (0, 0, self._bumps_m / 2))
-            pybullet.resetBasePositionAndOrientation(self._bumps, centre_m, level)
+        pybullet.resetBasePositionAndOrientation(self._floor, tiles * self._tile_m, LEVEL)
+        centres_m = list(map(tuple, bumps.centres_m(state.position_m))) if bumps else []
+        for bump, centre_m in enumerate(centres_m):
+            if self._bump_centres_m.get(bump) != centre_m:
+                pybullet.resetBasePositionAndOrientation(self._bumps[bump], centre_m, LEVEL)
+        self._bump_centres_m = dict(enumerate(centres_m))
         self._write_caption()
 
     def _read_keys(self) -> None:
@@ -93,7 +107,7 @@ class Viewer:
             self._caption = caption
             self._caption_id = pybullet.addUserDebugText(
                 caption,
-                (0, 0, 0),
+                (0, 0, 0.5 * self._radius_m),
                 textColorRGB=(0.1, 0.1, 0.15),
                 textSize=1.6,
                 parentObjectUniqueId=self._body,

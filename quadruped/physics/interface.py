@@ -17,17 +17,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from quadruped.physics.bumps import Bumps
 from quadruped.robot.model import GRAVITY_M_S2, Robot
 
 ORIGIN, LEVEL = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0)
-
-
-@dataclass(frozen=True, eq=False)
-class Terrain:
-    """Bumps on a square grid, centred on the origin, which rise through the flat ground."""
-
-    heights_m: np.ndarray  # indexed [y, x]; the lowest is 0
-    cell_m: float
 
 
 @dataclass(frozen=True)
@@ -39,7 +32,7 @@ class Conditions:
     mass_factor: float = 1.0
     payload_kg: float = 0.0  # at the trunk's centre of mass
     gravity_m_s2: tuple[float, float, float] = (0.0, 0.0, -GRAVITY_M_S2)
-    terrain_shift_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    bumps: Bumps | None = None
 
     @classmethod
     def nominal(cls, robot: Robot) -> "Conditions":
@@ -116,7 +109,10 @@ class Physics(ABC):
         state = self._state()
         self._turn_robot(-state.heading_rad, turned(state.position_m, -state.heading_rad))
         self._scene_yaw_rad = math.remainder(self._scene_yaw_rad - state.heading_rad, math.tau)
-        self._turn_ground(self._scene_yaw_rad, self._conditions)
+        self._turn_ground(self._scene_yaw_rad, turned(self._conditions.gravity_m_s2, self._scene_yaw_rad))
+        if self._conditions.bumps:
+            centres_m = self._conditions.bumps.centres_m(self.state().position_m).tolist()
+            self._move_bumps([turned(centre_m, self._scene_yaw_rad) for centre_m in centres_m], self._scene_yaw_rad)
         self._drive(angles_rad, self._conditions)
 
     def state(self) -> State:
@@ -161,8 +157,10 @@ class Physics(ABC):
         """Turn the robot and its velocity by so much, and move its trunk to `position_m`."""
 
     @abstractmethod
-    def _turn_ground(self, yaw_rad: float, conditions: Conditions) -> None:
-        """Put the ground and gravity at this yaw."""
+    def _turn_ground(self, yaw_rad: float, gravity_m_s2: Sequence[float]) -> None: ...
+
+    @abstractmethod
+    def _move_bumps(self, centres_m: Sequence[Sequence[float]], yaw_rad: float) -> None: ...
 
     @abstractmethod
     def _push(self, velocity_m_s: Sequence[float]) -> None: ...

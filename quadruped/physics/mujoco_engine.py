@@ -11,7 +11,7 @@ import mujoco
 import numpy as np
 from numba import njit
 
-from quadruped.physics.interface import LEVEL, Conditions, Contact, Physics, State, Terrain, turned, turned_quaternion
+from quadruped.physics.interface import Conditions, Contact, Physics, State, turned, turned_quaternion
 from quadruped.physics.mujoco_model import compile_model
 from quadruped.robot.model import Robot
 
@@ -20,9 +20,9 @@ TRUNK = 1
 
 
 class MujocoPhysics(Physics):
-    def __init__(self, robot: Robot, step_s: float, terrain: Terrain | None) -> None:
+    def __init__(self, robot: Robot, step_s: float, rough: bool) -> None:
         super().__init__(robot, step_s)
-        self._model = model = compile_model(robot, step_s, terrain)
+        self._model = model = compile_model(robot, step_s, rough)
         self._data = mujoco.MjData(model)
         self._masses_kg, self._inertias = model.body_mass.copy(), model.body_inertia.copy()
         self._servos = np.array([robot.stance_rad, [joint.drive_rad_s for joint in robot.joints]])
@@ -50,11 +50,11 @@ class MujocoPhysics(Physics):
         data.qpos[:7] = *position_m, w, x, y, z
         data.qvel[:3] = turned(data.qvel[:3].tolist(), yaw_rad)  # the angular velocity is in the trunk's own axes
 
-    def _turn_ground(self, yaw_rad: float, conditions: Conditions) -> None:
-        self._model.opt.gravity = turned(conditions.gravity_m_s2, yaw_rad)
-        if self._model.nmocap:
-            x, y, z, w = turned_quaternion(LEVEL, yaw_rad)
-            self._data.mocap_pos[0], self._data.mocap_quat[0] = turned(conditions.terrain_shift_m, yaw_rad), (w, x, y, z)
+    def _turn_ground(self, yaw_rad: float, gravity_m_s2: Sequence[float]) -> None:
+        self._model.opt.gravity = gravity_m_s2
+
+    def _move_bumps(self, centres_m: Sequence[Sequence[float]], yaw_rad: float) -> None:
+        self._data.mocap_pos[:] = centres_m
 
     def _push(self, velocity_m_s: Sequence[float]) -> None:
         self._data.qvel[:3] += velocity_m_s

@@ -1,10 +1,9 @@
 """A Robot as a MuJoCo model."""
 
-
 import mujoco
 import numpy as np
 
-from quadruped.physics.interface import Terrain
+from quadruped.physics import bumps
 from quadruped.robot.geometry import principal_axes
 from quadruped.robot.model import Robot, Shape
 
@@ -13,7 +12,7 @@ HARD = 0.99  # the impedance of contacts and limits; at 1 they would not yield a
 RIGID = 0.9999  # that of servos, the most that MuJoCo takes
 
 
-def compile_model(robot: Robot, step_s: float, terrain: Terrain | None) -> mujoco.MjModel:
+def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
     """MuJoCo's body i + 1 is the robot's body i. The bumps, if there are any, come last."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
@@ -49,16 +48,8 @@ def compile_model(robot: Robot, step_s: float, terrain: Terrain | None) -> mujoc
             if a < b and (a, b) not in robot.colliding_bodies:
                 spec.add_exclude(bodyname1=str(a), bodyname2=str(b))
 
-    if terrain is not None:
-        rows, columns = terrain.heights_m.shape
-        size_m = (
-            (columns - 1) * terrain.cell_m / 2,
-            (rows - 1) * terrain.cell_m / 2,
-            terrain.heights_m.max(),
-            terrain.cell_m,
-        )
-        spec.add_hfield(name="bumps", nrow=rows, ncol=columns, size=size_m, userdata=terrain.heights_m.ravel())
-        spec.worldbody.add_body(mocap=True).add_geom(type=mujoco.mjtGeom.mjGEOM_HFIELD, hfieldname="bumps", **ground)
+    for _ in range(bumps.NEAR_COUNT if rough else 0):
+        spec.worldbody.add_body(mocap=True).add_geom(size=(bumps.RADIUS * robot.leg_length_m, 0, 0), **ground)
     return spec.compile()
 
 

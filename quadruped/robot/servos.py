@@ -12,8 +12,10 @@ from quadruped.robot.overrides import Overrides, by_joint
 # strengthened: a robot that cannot carry itself must be seen to fail.
 ESTIMATED_TORQUE = 0.5
 MAX_BELIEVABLE_TORQUE = 10.0
-BRISK_SPEED = 1.0  # radians in the legs' pendulum time
+ESTIMATED_SPEED = 1.0  # radians in the legs' pendulum time
 MAX_BELIEVABLE_SPEED_RAD_S = 70.0
+# At this speed the widest stroke takes 0.3 s of an action's 0.4. A faster one only skids the feet.
+MAX_DRIVE_RAD_S = 4.0
 DAMPING_STEP_S = 1 / 60  # damping is applied once a step, and must not reverse a link within one
 SERVO_LAG = 0.4  # in pendulum times
 
@@ -22,7 +24,7 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
     unit_nm = mechanism.mass_kg * GRAVITY_M_S2 * mechanism.leg_length_m
     torques = by_joint(overrides.torque, mechanism.joint_names)
     speeds = by_joint(overrides.speed, mechanism.joint_names)
-    brisk_rad_s = BRISK_SPEED / mechanism.pendulum_time_s
+    estimated_rad_s = ESTIMATED_SPEED / mechanism.pendulum_time_s
     joints = []
     for joint, body in zip(mechanism.joints, mechanism.bodies[1:]):
         torque_nm, speed_rad_s = (torques.get(joint.name, joint.torque_nm), speeds.get(joint.name, joint.speed_rad_s))
@@ -30,7 +32,7 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
             torque_nm = ESTIMATED_TORQUE * unit_nm
             notes.add(f"Torque was missing or absurd; the guess is {torque_nm:.3g} N m (set robot.torque)", joint.name)
         if joint.name not in speeds and not 0 < speed_rad_s <= MAX_BELIEVABLE_SPEED_RAD_S:
-            speed_rad_s = brisk_rad_s
+            speed_rad_s = estimated_rad_s
             notes.add(
                 f"Speed was missing or absurd; the guess is {speed_rad_s:.3g} rad/s (set robot.speed)", joint.name
             )
@@ -41,11 +43,7 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
         if not joint.limits_rad:
             notes.add("No joint limits, so the range is taken around the stance", joint.name)
         damping_nm_s = min(joint.damping_nm_s, most_damping)
-        drive_rad_s = speeds.get(joint.name, min(speed_rad_s, brisk_rad_s))
-        if drive_rad_s < speed_rad_s:
-            notes.add(
-                f"Driven at {drive_rad_s:.3g} rad/s, as full speed would throw the robot (set robot.speed)", joint.name
-            )
+        drive_rad_s = speeds.get(joint.name, min(speed_rad_s, MAX_DRIVE_RAD_S))
         joints.append(
             replace(
                 joint, torque_nm=torque_nm, speed_rad_s=speed_rad_s, drive_rad_s=drive_rad_s, damping_nm_s=damping_nm_s

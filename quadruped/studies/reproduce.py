@@ -34,19 +34,12 @@ ABLATIONS: list[dict[str, Any]] = [
 ]
 
 
-def reproduce(
-    name: str, out: Path, seeds: int | None, first_seed: int, minutes: float | None, workers: int | None
-) -> list[dict[str, Any]]:
-    """Writes NAME.png and NAME.csv in `out`, and returns the table."""
-    common = {
-        "seeds": DEFAULT_SEEDS[name] if seeds is None else seeds,
-        "first_seed": first_seed,
-        "set": {"curve_trials": 1},
-    }
-    common |= {} if minutes is None else {"minutes": minutes}
+def reproduce(name: str, out: Path, given: dict[str, Any], engine: str, workers: int | None) -> list[dict[str, Any]]:
+    """Writes NAME.png and NAME.csv in `out`, and returns the table. `given` has any of the study's seeds and minutes."""
+    common = {"seeds": DEFAULT_SEEDS[name], "set": {"curve_trials": 1, "env.engine": engine}} | given
     study = Study.checked(common)
     if name == "state-merging":
-        figure, rows = state_merging(study.seeds, workers)
+        figure, rows = state_merging(range(study.first_seed, study.first_seed + study.seeds), workers)
     elif name == "gaits":
         studies = [Study.checked({"robots": [robot], "minutes": m} | common) for robot, m in GAIT_MINUTES.items()]
         results = run_study_shown([job for study in studies for job in plan(study)], out / name, workers)

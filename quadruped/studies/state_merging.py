@@ -47,13 +47,13 @@ def _both(seed: int) -> list[Outcome]:
     return [learn(seed, features) for features in METHODS.values()]
 
 
-def state_merging(seeds: int, workers: int | None) -> tuple[Figure, list[dict[str, Any]]]:
+def state_merging(seeds: range, workers: int | None) -> tuple[Figure, list[dict[str, Any]]]:
     outcomes = {}
-    for seed, outcome in map_unordered(_both, range(seeds), workers):
+    for seed, outcome in map_unordered(_both, seeds, workers):
         if isinstance(outcome, BaseException):
             raise outcome
         outcomes[seed] = outcome
-    pairs = [outcomes[seed] for seed in range(seeds)]
+    pairs = [outcomes[seed] for seed in seeds]
     curves = np.array([[outcome.curves for outcome in pair] for pair in pairs])  # seed, method, quantity, bin
     figure, axes = new_figure(12, 3.8, columns=3)
     rows = []
@@ -61,7 +61,7 @@ def state_merging(seeds: int, workers: int | None) -> tuple[Figure, list[dict[st
         for method, label in enumerate(METHODS):
             episodes = (np.arange(curves.shape[-1]) + 0.5) * BIN_EPISODES
             band(axes[quantity], episodes, bootstrap(curves[:, method, quantity], np.mean), label)
-        axes[quantity].set(xlabel="episode", title=f"{name}: mean of {seeds} seeds, 95% band")
+        axes[quantity].set(xlabel="episode", title=f"{name}: mean of {len(seeds)} seeds, 95% band")
         rows += [
             _row(f"{name}, episodes {stage}", curves[:, :, quantity, bins].mean(axis=2))
             for stage, bins in STAGES.items()
@@ -89,4 +89,4 @@ def _draw_map(axes: Any, outcome: Outcome) -> None:
     arrows = dict(zip(MOVES, "↑↓←→"))
     for cell, move in zip(np.ndindex(SIZE, SIZE), outcome.moves):
         axes.text(*cell[::-1], "G" if cell == outcome.goal else arrows[MOVES[move]], ha="center", va="center")
-    axes.set(xticks=[], yticks=[], title=f"seed 0: 64 cells in {numbers.max() + 1} states")
+    axes.set(xticks=[], yticks=[], title=f"first seed: 64 cells in {numbers.max() + 1} states")

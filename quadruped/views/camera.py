@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from quadruped.physics.interface import Conditions, State, Terrain
+from quadruped.physics.interface import Conditions, State
 from quadruped.robot.geometry import Z, transformed, unit
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
@@ -41,7 +41,6 @@ class Camera:
     def picture(
         self,
         state: State,
-        terrain: Terrain | None = None,
         conditions: Conditions | None = None,
         aim_m: Sequence[float] | None = None,
         props: Sequence[Surface] = (),
@@ -50,8 +49,8 @@ class Camera:
         poses = state.pose @ self._kinematics.body_poses(np.array(state.angles_rad))
         posed = np.vstack([transformed(pose, body.vertices) for pose, body in zip(poses, self._bodies)])
         surfaces = [self._robot._replace(vertices=posed), *props]
-        if terrain and conditions:
-            surfaces.append(bumps_near(terrain, conditions.terrain_shift_m, state.position_m))
+        if conditions and conditions.bumps:
+            surfaces.append(bumps_near(conditions.bumps, state.position_m))
         vertices, faces, rgbs = combined(surfaces) if len(surfaces) > 1 else surfaces[0]
 
         aim = np.array([*(state.position_m if aim_m is None else aim_m)[:2], 0.6 * self._height_m])

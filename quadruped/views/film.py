@@ -65,7 +65,7 @@ def film(
         recent_m.append(state.position_m)
         velocity_m_s = np.subtract(recent_m[-1], recent_m[0]) * FPS / max(1, len(recent_m) - 1)
         aim_m += (state.position_m + velocity_m_s * FOLLOW_LAG_S - aim_m) / (FOLLOW_LAG_S * FPS)
-        picture = camera.picture(state, env.terrain, env.episode.conditions, aim_m.tolist())
+        picture = camera.picture(state, env.episode.conditions, aim_m.tolist())
         yield captioned(picture, title, f"{frame / FPS:.1f} s    {math.hypot(*velocity_m_s[:2]):.2f} m/s")
 
 
@@ -76,7 +76,7 @@ def film_strip(env: QuadrupedEnv, policy: Policy, title: str) -> np.ndarray:
     camera, aim_m = Camera(env.robot, STRIP_SIZE), stride[frames // 2].position_m
     pictures = []
     for frame in np.arange(STRIP_PICTURES) * frames // STRIP_PICTURES:
-        picture = camera.picture(stride[frame], env.terrain, env.episode.conditions, aim_m)
+        picture = camera.picture(stride[frame], env.episode.conditions, aim_m)
         pictures.append(captioned(picture, "" if frame else title, f"{(start + frame) / FPS:.2f} s"))
     return tiled(pictures, STRIP_PICTURES)
 

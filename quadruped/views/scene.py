@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quadruped.physics.interface import Terrain
+from quadruped.physics.bumps import RADIUS, Bumps
 from quadruped.robot.geometry import balls, grid_faces, moved, triangles
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot, Shape
 
 FLOOR_RGB = (-1.0, 0.0, 0.0)  # stands for the floor's own pattern
 ARROW_RGB = (0.9, 0.15, 0.2)
-DRAWN_TERRAIN_CELLS = 24  # each way from the robot
+DRAWN_BUMP_CELLS = 12  # each way from the robot
 
 
 class Surface(NamedTuple):
@@ -38,13 +38,17 @@ def surface_of(shapes: Sequence[Shape]) -> Surface:
     return combined([plain_surface(*triangles(shape), shape.rgb) for shape in shapes])
 
 
-def bumps_near(terrain: Terrain, shift_m: Sequence[float], position_m: Sequence[float]) -> Surface:
-    size = len(terrain.heights_m)
-    cell = (np.subtract(position_m, shift_m)[:2] / terrain.cell_m + size / 2).astype(int)
-    columns, rows = (np.arange(i - DRAWN_TERRAIN_CELLS, i + DRAWN_TERRAIN_CELLS).clip(0, size - 1) for i in cell)
-    x, y = np.meshgrid(*((index - (size - 1) / 2) * terrain.cell_m for index in (columns, rows)))
-    vertices = np.stack([x, y, terrain.heights_m[np.ix_(rows, columns)]], axis=-1).reshape(-1, 3) + shift_m
-    return plain_surface(vertices, grid_faces(np.arange(x.size).reshape(x.shape)), FLOOR_RGB)
+def bumps_near(bumps: Bumps, position_m: Sequence[float]) -> Surface:
+    radius_m = RADIUS * bumps.leg_length_m
+    slopes, turns = np.meshgrid(
+        np.linspace(0, np.arccos(1 - bumps.height_m / radius_m), 4), np.linspace(0, 2 * np.pi, 13)
+    )
+    cap = radius_m * np.stack(
+        [np.sin(slopes) * np.cos(turns), np.sin(slopes) * np.sin(turns), np.cos(slopes) - 1], axis=-1
+    )
+    faces, tops_m = grid_faces(np.arange(slopes.size).reshape(slopes.shape)), bumps.tops_m(position_m, DRAWN_BUMP_CELLS)
+    every_face = faces + slopes.size * np.arange(len(tops_m))[:, None, None]
+    return plain_surface((cap.reshape(-1, 3) + tops_m[:, None]).reshape(-1, 3), every_face.reshape(-1, 3), FLOOR_RGB)
 
 
 def forward_arrow(radius_m: float) -> Surface:

@@ -29,7 +29,7 @@ class Window:
             stderr=subprocess.DEVNULL,
         )
         env.observers = [*env.observers, self._show]
-        self._send(env.robot, env.terrain, size_of(env.robot)[0], speed)
+        self._send(env.robot, env.world.is_rough, size_of(env.robot)[0], speed)
         if not self.is_open:
             raise InputError(
                 "No window can be opened: there is no display here, or it has no OpenGL. "
@@ -43,7 +43,7 @@ class Window:
     def _show(self, frame: Frame) -> None:
         self._unshown_s += self._env.physics.step_s
         if self._unshown_s >= LEAST_FRAME_S:
-            self._send(self._unshown_s, frame.state, self._env.episode.conditions.terrain_shift_m)
+            self._send(self._unshown_s, frame.state, self._env.episode.conditions.bumps)
             self._unshown_s = 0.0
 
     def _send(self, *message: Any) -> None:

@@ -57,10 +57,10 @@ def test_an_overloaded_servo_gives_way_at_its_torque(engine, crawler, hz):
 def test_a_servo_keeps_to_its_speed_and_arrives(engine, crawler, hz):
     physics, angles = standing(engine, crawler, hz, height_m=10), []
     physics.set_targets(crawler.high_rad)
-    for _ in range(hz // 2):
+    for _ in range(hz):
         physics.advance(1)
         angles.append(physics.state().angles_rad)
-    assert np.diff(angles, axis=0).max() * hz == pytest.approx(6.18, rel=0.02)
+    assert np.diff(angles, axis=0).max() * hz == pytest.approx(crawler.joints[0].drive_rad_s, rel=0.02)
     assert angles[-1] == pytest.approx(crawler.high_rad, abs=0.002)
 
 

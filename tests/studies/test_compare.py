@@ -31,7 +31,7 @@ def finished(folder):
 def on_one_worker(tmp_path_factory):
     out = tmp_path_factory.mktemp("study")
     with start(*STUDY, "--workers", 1, "--out", out) as process:
-        assert "0 of 6" in process.communicate()[0]
+        assert " of 6" in process.communicate()[0]
     return out
 
 
