@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-VEERING_COST = 2.4  # leg lengths for each radian turned further away, once far off the starting heading
-VEERING_EASE_RAD = 2.0  # nearer than about this, the cost is quadratic
+VEERING_COST = 2.0  # leg lengths for each radian turned further away, once far off the starting heading
+VEERING_EASE_RAD = 0.7  # nearer than about this, the cost is quadratic
 TILT_COST = 3.0  # leg lengths for each squared radian; it tips the choice from a lurching gait to a level one
 FALL_COST = 1.0  # leg lengths
 

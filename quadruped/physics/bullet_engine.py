@@ -14,7 +14,7 @@ from quadruped.physics.interface import LEVEL, ORIGIN, Conditions, Contact, Phys
 from quadruped.robot.geometry import principal_axes, rpy_from_rotation
 from quadruped.robot.model import Robot
 
-SOLVER_ITERATIONS = 45
+SOLVER_ITERATIONS = 40
 ROBOT_GROUP, GROUND_GROUP = 1, 2
 EVERYTHING = ROBOT_GROUP | GROUND_GROUP
 

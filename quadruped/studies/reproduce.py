@@ -35,7 +35,7 @@ ABLATIONS: list[dict[str, Any]] = [
 
 
 def reproduce(name: str, out: Path, given: dict[str, Any], engine: str, workers: int | None) -> list[dict[str, Any]]:
-    """Writes NAME.png and NAME.csv in `out`, and returns the table. `given` has any of the study's seeds and minutes."""
+    """Writes NAME.png and NAME.csv in `out`, and returns the table. `given` overrides seeds and minutes."""
     common = {"seeds": DEFAULT_SEEDS[name], "set": {"curve_trials": 1, "env.engine": engine}} | given
     study = Study.checked(common)
     if name == "state-merging":
