@@ -20,8 +20,8 @@ Deviation = Annotated[float, Field(ge=0.001, le=10)]
 class ActorSettings(FeatureSettings):
     actor: FeatureName = "linear"
     sigma_min: Deviation = 0.08
-    sigma_start: Deviation = 0.45
-    sigma_max: Deviation = 0.7
+    sigma_start: Deviation = 0.3
+    sigma_max: Deviation = 0.5
     recoil: Annotated[float, Field(ge=0, lt=1)] = 0.85  # at first, a joint aims at minus this times its angle
     bounds: Literal["resample", "clip"] = "resample"
     truncation: bool = True  # whether the eligibility knows about the bounds

@@ -28,6 +28,8 @@ OTHER_TASKS = {
     "recoil": 0.0,
     "halving_steps": 1e5,
     "sigma_rate": 0.005,
+    "sigma_start": 0.45,
+    "sigma_max": 0.7,
 }
 
 

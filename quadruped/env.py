@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import gymnasium
 import numpy as np
@@ -199,6 +199,13 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
 
             self._view = Window(self)  # it observes every step from now on
         return None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> Literal[False]:
+        self.close()
+        return False
 
     def close(self) -> None:
         if self.render_mode == "human" and self._view is not None:

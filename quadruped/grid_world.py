@@ -13,7 +13,7 @@ MAX_MOVES = 20
 GOAL_REWARD, WALL_REWARD = 1.0, -0.01
 
 
-class GridWorld(gymnasium.Env[np.ndarray, int]):
+class GridWorld(gymnasium.Env[np.ndarray, Any]):
     """Start on the rim and reach a goal, which is drawn inside it from `goal_seed` and then stays."""
 
     def __init__(self, goal_seed: int = 0) -> None:

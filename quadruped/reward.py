@@ -8,7 +8,6 @@ import numpy as np
 
 VEERING_COST = 2.0  # leg lengths for each radian turned further away, once far off the starting heading
 VEERING_EASE_RAD = 0.7  # nearer than about this, the cost is quadratic
-TILT_COST = 3.0  # leg lengths for each squared radian; it tips the choice from a lurching gait to a level one
 FALL_COST = 1.0  # leg lengths
 
 
@@ -37,17 +36,16 @@ def _veering(heading_rad: float) -> float:
 
 
 def straight_ahead(step: Step) -> dict[str, float]:
-    """Forward travel, less for tilt and for the growth of a cost on the net turn.
+    """Forward travel, less the growth of a cost on the net turn.
 
     A good gait wags its body, so a cost on each step's turn would teach standing still. Here a wag is
     repaid when it swings back, and only veering adds up.
     """
     if step.fell:
-        return {"forward": 0.0, "heading": 0.0, "tilt": 0.0, "fall": -FALL_COST}
+        return {"forward": 0.0, "heading": 0.0, "fall": -FALL_COST}
     heading = _veering(step.heading - step.turn) - _veering(step.heading)
     return {
         "forward": step.forward / step.leg_length,
         "heading": heading,
-        "tilt": -TILT_COST * step.tilt**2,
         "fall": 0.0,
     }

@@ -27,7 +27,7 @@ class Clustered(Grid):
         self.merge_entropy = settings.merge_entropy
         self.cluster_of = np.arange(self.size)  # each cluster has the number of one of its cells
         self.tallies = np.zeros((self.size, len(states) + 2))  # summed unit moves, reward count R, visits
-        cells = np.indices(self.cuts).reshape(len(states), -1)
+        cells = np.indices(self.cuts.tolist()).reshape(len(states), -1)
         strides = [int(np.prod(self.cuts[i + 1 :])) for i in range(len(states))]
         lower = [np.flatnonzero(cells[i] < self.cuts[i] - 1) for i in range(len(states))]
         self.borders = np.vstack([np.column_stack([low, low + stride]) for low, stride in zip(lower, strides)])

@@ -87,8 +87,8 @@ class TextbookLoop:
         if pybullet.getMatrixFromQuaternion(turned)[8] < 0.5 or self.actions == EPISODE_ACTIONS:
             self.reset()
 
-    def picture(self, size: tuple[int, int]) -> None:
+    def picture(self, size: tuple[int, int]) -> object:
         position_m = self.client.getBasePositionAndOrientation(self.body)[0]
         view = pybullet.computeViewMatrixFromYawPitchRoll(position_m, 5 * self.robot.leg_length_m, 30, -25, 0, 2)
         lens = pybullet.computeProjectionMatrixFOV(30, size[0] / size[1], 0.01, 100)
-        self.client.getCameraImage(*size, view, lens, shadow=1)
+        return self.client.getCameraImage(*size, view, lens, shadow=1)

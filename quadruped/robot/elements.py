@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from lxml import etree
@@ -9,7 +10,7 @@ from lxml import etree
 from quadruped.errors import InputError
 from quadruped.robot.geometry import pose_of, rotation_from_rpy
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_NUMBER = 1e12
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")

@@ -16,6 +16,7 @@ ESTIMATED_SPEED = 1.0  # radians in the legs' pendulum time
 MAX_BELIEVABLE_SPEED_RAD_S = 70.0
 # At this speed the widest stroke takes 0.3 s of an action's 0.4. A faster one only skids the feet.
 MAX_DRIVE_RAD_S = 4.0
+SLOW_RAD_S = 1.0
 DAMPING_STEP_S = 1 / 60  # damping is applied once a step, and must not reverse a link within one
 SERVO_LAG = 0.4  # in pendulum times
 
@@ -36,6 +37,8 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
             notes.add(
                 f"Speed was missing or absurd; the guess is {speed_rad_s:.3g} rad/s (set robot.speed)", joint.name
             )
+        if speed_rad_s < SLOW_RAD_S:
+            notes.add(f"Kept at {speed_rad_s:g} rad/s, which may be too slow to walk (set robot.speed)", joint.name)
         arm_m = np.cross(joint.axis, body.centre_m)
         most_damping = float(joint.axis @ body.inertia @ joint.axis + body.mass_kg * arm_m @ arm_m) / DAMPING_STEP_S / 4
         if joint.damping_nm_s > most_damping:

@@ -20,7 +20,8 @@ MAX_EPISODE_STEPS = 10_000  # for an environment that has no limit of its own
 
 def make_env(config: RunConfig, robot: Robot | None, **changes: Any) -> Env:
     if robot is not None:
-        return QuadrupedEnv(robot, **(config.env.model_dump() | {"world": config.world} | changes))
+        arguments: dict[str, Any] = {**config.env.model_dump(), "world": config.world, **changes}
+        return QuadrupedEnv(robot, **arguments)
     try:
         env = gymnasium.make(str(config.gymnasium_id), **changes)
     except (gymnasium.error.Error, ImportError) as error:

@@ -36,7 +36,7 @@ class Run:
     def __init__(self, folder: RunFolder, agent: str | type | None = None, env: str | None = None) -> None:
         self.folder, self.path, self.config = folder, folder.path, folder.read_config()
         self._agent = agent
-        self._named = {"--agent": agent and code_name(agent), "--env": env}
+        self._named = {"--agent": code_name(agent) if agent else None, "--env": env}
 
     @cached_property
     def robot(self) -> Robot:

@@ -56,7 +56,7 @@ def stress_test(run: Run, **changes: Any) -> dict[str, Any]:
     """A row for each kind of trouble, and the share of random worlds in which one trial walks."""
     with run.make_test_env(**changes) as env:
         ladders, robot = list(_ladders(env)), env.robot
-        arguments = env.settings.model_dump() | {"world": env.world}
+        arguments: dict[str, Any] = {**env.settings.model_dump(), "world": env.world}
     rows = []
     for name, cases in ladders:
         row: dict[str, Any] = {"condition": name, "walks_at": None, "speed_m_s": None, "stops_at": None}
@@ -70,7 +70,8 @@ def stress_test(run: Run, **changes: Any) -> dict[str, Any]:
                 break
             row |= {"walks_at": case.level, "speed_m_s": gait.speed_m_s}
         rows.append(row)
-    with QuadrupedEnv(robot, **arguments | {"world": {"randomize": True}}) as env:
+    arguments["world"] = {"randomize": True}
+    with QuadrupedEnv(robot, **arguments) as env:
         walks = [gait_test(env, run.policy, 1, TRIALS + world).walks for world in range(RANDOM_WORLDS)]
     result = {"stress": rows, "random_worlds_walked": sum(walks), "random_worlds": RANDOM_WORLDS}
     if not changes and not run.folder.is_bundled:

@@ -32,7 +32,7 @@ def dotted(table: Any) -> Any:
     """TOML reads an unquoted agent.rate as a table inside a table. Both spellings mean the same."""
     if not isinstance(table, Mapping):
         return table
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         inner = dotted(value)
         flat |= {f"{key}.{name}": item for name, item in inner.items()} if isinstance(inner, dict) else {key: inner}
