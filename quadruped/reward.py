@@ -44,8 +44,4 @@ def straight_ahead(step: Step) -> dict[str, float]:
     if step.fell:
         return {"forward": 0.0, "heading": 0.0, "fall": -FALL_COST}
     heading = _veering(step.heading - step.turn) - _veering(step.heading)
-    return {
-        "forward": step.forward / step.leg_length,
-        "heading": heading,
-        "fall": 0.0,
-    }
+    return {"forward": step.forward / step.leg_length, "heading": heading, "fall": 0.0}

@@ -29,7 +29,12 @@ def draw_curves(axes: Any, groups: Groups, along: str) -> None:
         if done := finished(runs):
             band(axes, np.median(_curves(done, along), axis=0), bootstrap(_curves(done, "speed_m_s")), literal(label))
     axes.axhline(_walking_m_s(groups), color="grey", ls=":")
-    axes.set(xlabel=AXIS_LABELS[along], ylabel="speed (m/s)", xscale="log")
+    axes.set_ylabel("speed (m/s)")
+    _log_time(axes, along)
+
+
+def _log_time(axes: Any, along: str) -> None:
+    axes.set(xlabel=AXIS_LABELS[along], xscale="log")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
 
@@ -41,8 +46,8 @@ def study_curves(groups: Groups) -> Figure:
     for runs in groups.values():
         if done := finished(runs):
             axes[2].plot(_curves(done, "minutes")[0], _curves(done, "walks").sum(axis=0) / len(runs), marker=".")
-    axes[2].sharex(axes[0])
-    axes[2].set(xlabel=AXIS_LABELS["minutes"], ylabel="share of seeds that walk", ylim=(-0.03, 1.03))
+    _log_time(axes[2], "minutes")
+    axes[2].set(ylabel="share of seeds that walk", ylim=(-0.03, 1.03))
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     return figure
 
