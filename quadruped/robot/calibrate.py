@@ -21,6 +21,7 @@ REACHES_RAD = (0.6, 0.5, 0.42, 0.35, 0.29, 0.24, 0.2, 0.16, 0.12)
 OTHER_JOINTS_SHARE = 1 / 3  # of the reach, for a joint that lifts or spreads a leg and adds no stride
 TRIAL_ACTIONS, TRIAL_PERIOD_S, TRIAL_FALLS_ALLOWED = 150, 0.4, 4
 KNEE_SHARE = 0.5
+MIRROR_TOLERANCE_RAD = 0.02
 SAMPLED_POSES = 150
 NEAR_SHARE = 0.01  # of a leg's length: parts this close count as meeting
 
@@ -42,7 +43,18 @@ def with_range(robot: Robot, reach_rad: float, given: Ranges) -> Robot:
     low, high = robot.stance_rad - room[0], robot.stance_rad + room[1]
     for index, ends in given.items():
         low[index], high[index] = ends
-    return replace(robot, low_rad=low, high_rad=high)
+    ranged = replace(robot, low_rad=low, high_rad=high)
+    return ranged if _ranges_mirror(ranged) else replace(ranged, mirror=None)
+
+
+def _ranges_mirror(robot: Robot) -> bool:
+    """Whether mirrored actions are mirrored poses, which ranges that a user has set need not be."""
+    if robot.mirror is None:
+        return False
+    order, sign = robot.mirror.order, robot.mirror.sign
+    images = robot.angles_rad(sign), robot.angles_rad(-sign)
+    offsets = robot.high_rad - robot.stance_rad, robot.low_rad - robot.stance_rad
+    return np.allclose(images - robot.stance_rad, sign * np.array(offsets)[:, order], atol=MIRROR_TOLERANCE_RAD)
 
 
 def _extreme_actions(robot: Robot, count: int) -> np.ndarray:

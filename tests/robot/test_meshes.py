@@ -132,3 +132,13 @@ def test_faulty_xacro_is_refused(body, words, monkeypatch):
         monkeypatch.setattr(expand_xacro, "TIME_LIMIT_S", 2)
     with pytest.raises(InputError, match=words):
         quadruped.load_robot(saved(XACRO.format(body), "robot.xacro"))
+
+
+def test_a_collada_file_is_read_in_its_own_unit():
+    dae = (
+        BOX.copy()
+        .apply_scale(1000)
+        .export(file_type="dae")
+        .replace(b"<asset>", b'<asset><unit meter="0.001" name="mm"/>')
+    )
+    assert trunk_sides_m(with_mesh("trunk.dae", dae, "meshes/trunk.dae")) == pytest.approx(SIDES_M)

@@ -160,6 +160,7 @@ def test_a_robot_in_millimetres_is_refused_until_it_is_scaled(crawler):
 def test_the_mirror_swaps_left_and_right(crawler):
     assert crawler.mirror.order.tolist() == [2, 3, 0, 1, 6, 7, 4, 5] and (crawler.mirror.sign == 1).all()
     flipped = load(urdf_text().replace('<axis xyz="0 0 -1"/>', '<axis xyz="0 0 1"/>'))
+    assert load(urdf_text(), range={"front_left_swing": 0.3}).mirror is None
     assert flipped.mirror.sign.tolist() == [-1, 1] * 4
     assert load(urdf_text().replace('xyz="0.11 0.055 0"', 'xyz="0.06 0.055 0"')).mirror is None
 
