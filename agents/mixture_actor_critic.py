@@ -13,7 +13,8 @@ from .features import FEATURES, Features
 from .spaces import BoxActions, States
 
 MAX_LOGIT = 1.5  # bounded, so that no component is starved of draws
-FIRST_MEANS_APART = 0.03
+# The components' first means. A small bias feature is slow to unlearn its offset, so it gets a small one.
+APART, LEAST_APART = 0.2, 0.03
 
 
 class MixtureSettings(ActorCriticSettings):
@@ -39,8 +40,9 @@ class MixtureActor(GaussianActor):
         self.components = count = settings.components
         self.theta = np.hstack([np.tile(self.theta, count), np.zeros((len(self.theta), count))])
         # Components that start alike would stay alike.
-        means = np.outer(np.linspace(-FIRST_MEANS_APART, FIRST_MEANS_APART, count), rng.choice([-1, 1], len(actions)))
         active, x = features(np.zeros(len(states)))
+        apart = max(LEAST_APART, APART * float(np.linalg.norm(x)))
+        means = np.outer(np.linspace(-apart, apart, count), rng.choice([-1, 1], len(actions)))
         self.theta[active, :-count] = np.outer(x / max(x @ x, 1e-6), means)
 
     def mixture(self, active: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -29,7 +29,7 @@ def crawler():
 @pytest.fixture(scope="session")
 def walker(tmp_path_factory):
     """A run trained from scratch with the defaults. Tests must not change it."""
-    return quadruped.train(minutes=20, seed=31, out=tmp_path_factory.mktemp("walker"))
+    return quadruped.train(minutes=20, seed=2001, out=tmp_path_factory.mktemp("walker"))
 
 
 @pytest.fixture

@@ -91,8 +91,9 @@ def test_straight_travel_pays_and_standing_or_circling_does_not():
 
 
 def test_a_fall_ends_the_episode_and_costs():
-    env = QuadrupedEnv("strider", world={"side_slope_deg": 45, "friction": 2}, period_s=1)
+    env = QuadrupedEnv("strider", world={"friction": 2}, period_s=1)
     env.reset(seed=0)
+    env.physics.push((0, 2, 0))
     _, reward, terminated, _, info = env.step(np.zeros(8))
     assert terminated and info["fell"] and reward < 0
 

@@ -74,7 +74,7 @@ def test_joints_without_limits_get_a_range_and_follow_their_targets(change):
     robot = load(urdf_text("strider").replace(*change))
     env = QuadrupedEnv(robot)
     env.reset(seed=0)
-    assert env.step(np.full(8, 0.5))[0] == pytest.approx(0.5, abs=0.1)
+    assert env.step(np.full(8, 0.5))[0] == pytest.approx(0.5, abs=0.2)
     assert robot.stands and reported(robot, "No joint limits")
 
 

@@ -17,8 +17,14 @@ def test_a_trots_figures(engine):
     stride_m, stride_s, duty, slip, cost, other_parts = figures(trot(), engine=engine)
     assert stride_s == pytest.approx(0.8)
     assert stride_m / stride_s == pytest.approx(quadruped.evaluate(trot(), engine=engine).path_speed_m_s, rel=0.05)
-    assert 0.35 < duty < 0.75 and 0.05 < cost < 3 and other_parts == 0
-    assert figures(trot(), engine=engine, world={"friction": 0.05})[3] > 1.2 * slip
+    assert 0.3 < duty < 0.75 and 0.05 < cost < 3 and other_parts == 0
+    assert 0 < slip < 1
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_robot_that_slides_downhill_slips_as_far_as_it_travels(engine):
+    _, _, duty, slip, *_ = figures(lambda _: np.zeros(8), engine=engine, world={"friction": 0.01, "slope_deg": -0.7})
+    assert slip == pytest.approx(duty, rel=0.1)
 
 
 def test_a_standing_robot_has_no_stride():

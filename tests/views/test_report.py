@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 from helpers import need, saved, urdf_text
+import pytest
 from lxml import html
 
 NAME = "<script>document.title='run'</script> $x^$"
@@ -20,6 +21,12 @@ def in_chromium(page):
     return html.fromstring(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout)
 
 
+@pytest.fixture(autouse=True)
+def _a_short_stress_test(monkeypatch):
+    monkeypatch.setattr("quadruped.runs.stress.RANDOM_WORLDS", 10)
+    monkeypatch.setattr("quadruped.runs.stress.LADDERS", {"weak": ("strength", (0.9, 0.02, 0.01))})
+
+
 def test_a_runs_report_is_whole_offline_and_keeps_names_as_text(cli):
     escaped = NAME.replace("<", "&lt;")
     saved(urdf_text().replace('"crawler"', f'"{escaped}"').replace("front_left_lift", escaped))
@@ -35,9 +42,7 @@ def test_a_runs_report_is_whole_offline_and_keeps_names_as_text(cli):
         assert words in page.text_content()
 
 
-def test_the_stress_test_says_where_a_gait_stops(cli, monkeypatch):
-    monkeypatch.setattr("quadruped.runs.stress.RANDOM_WORLDS", 10)
-    monkeypatch.setattr("quadruped.runs.stress.LADDERS", {"weak": ("strength", (0.9, 0.02, 0.01))})
+def test_the_stress_test_says_where_a_gait_stops(cli):
     result = cli.json("evaluate", "crawler", "--stress")
     rows = {row["condition"]: row for row in result["stress"]}
     assert [rows["weak"][key] for key in ("walks_at", "stops_at", "because")] == [0.9, 0.02, "falls"]

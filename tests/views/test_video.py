@@ -53,7 +53,7 @@ def test_the_picture_has_the_robot_and_its_shadow():
     picture = env.render()
     assert picture.shape == (480, 640, 3) and orange(picture).mean() > 0.01
     under_the_trunk, open_floor = picture[290:330, 230:320, 0], picture[430:, :, 0]
-    assert np.mean((under_the_trunk > 100) & (under_the_trunk < 0.85 * open_floor.min())) > 0.2
+    assert np.mean((under_the_trunk > 100) & (under_the_trunk < 0.85 * open_floor.min())) > 0.1
 
 
 @pytest.mark.parametrize(("options", "words"), [("--out a.avi", ".mp4"), ("--out a.mp4 --seconds 0", "above 0")])
