@@ -19,7 +19,7 @@ Record = Callable[[Transition], bool]  # returns whether to go on
 
 
 class BaselineSettings(Settings):
-    discount: Annotated[float, Field(ge=0, lt=1)] = 0.5
+    discount: Annotated[float, Field(ge=0, lt=1)] = 0.9
     rate: Annotated[float, Field(gt=0, le=1)] = 3e-3
     width: Annotated[int, Field(ge=1, le=1024)] = 64  # of each of two hidden layers
 

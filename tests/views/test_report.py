@@ -2,8 +2,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from helpers import need, saved, urdf_text
 import pytest
+from helpers import need, saved, urdf_text
 from lxml import html
 
 NAME = "<script>document.title='run'</script> $x^$"
