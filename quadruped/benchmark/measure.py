@@ -51,7 +51,8 @@ class Cost(NamedTuple):
 def cost_of(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
     """What a whole command costs, from the start of its process."""
     started = time.perf_counter()
-    line = command_line(*arguments, module="quadruped.benchmark.metered")
+    # A process starts with its parent's peak memory, so a small shell stands in between.
+    line = ["sh", "-c", '"$@"; exit $?', "sh", *command_line(*arguments, module="quadruped.benchmark.metered")]
     done = subprocess.run(line, capture_output=True, text=True, env=environment, check=False)
     clock_s = time.perf_counter() - started
     if done.returncode:

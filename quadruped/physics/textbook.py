@@ -34,7 +34,7 @@ def _loadable(file: Path, folder: Path) -> Path:
             shape.getparent().remove(shape)
     root.set("name", "robot")
     path = folder / "robot.urdf"
-    path.write_bytes(etree.tostring(root))
+    path.write_bytes(etree.tostring(root).replace(b"><", b">\n<"))  # it breaks long lines
     return path
 
 
