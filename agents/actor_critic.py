@@ -5,14 +5,15 @@ import math
 from typing import Annotated, Any
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 
 from .actor import ActorSettings, GaussianActor
 from .critic import Critic
 from .features import FEATURES, Experience, FeatureName
+from .kernels import portable_kernel
 from .protocol import Policy, Task, Transition
 from .saved import Saved
+from .shared_weights import SharedWeights
 from .spaces import BoxActions, States
 
 Rate = Annotated[float, Field(ge=0, le=100)]
@@ -41,6 +42,7 @@ class ActorCriticSettings(ActorSettings):
     sigma_rate: Rate = 0.2
     trace: Share = 0.65  # lambda: what is left of an eligibility a step later; 0 turns traces off
     halving_steps: Annotated[float, Field(gt=0)] = 2000.0  # after which the actor's rate has halved
+    mirror: bool = False  # whether left and right share their weights
 
 
 class ActorCritic(Saved):
@@ -53,6 +55,7 @@ class ActorCritic(Saved):
         states = States(task.observation_space)
         self.critic = Critic(FEATURES[chosen.critic](states, chosen, self.rng), chosen.critic_rate, chosen.discount)
         self.actor = self.make_actor(states, BoxActions(task.action_space))
+        self.shared = SharedWeights(task, self.actor) if chosen.mirror else None
         self.trace = np.zeros_like(self.actor.theta)
         self.steps, self.error_mean, self.error_variance = 0, 0.0, 0.0
 
@@ -69,7 +72,10 @@ class ActorCritic(Saved):
         state, next_state = actor.states(transition.observation), actor.states(transition.next_observation)
         delta = critic.learn(state, transition.reward, next_state, transition.terminated)
         ended = transition.terminated or transition.truncated
-        self.reinforce(self._standardised(delta), 0.0 if ended else self.settings.trace)
+        # A shared weight takes the sum of its twins' steps, which is the mean of twice each.
+        self.reinforce(self._standardised(delta) * (2 if self.shared else 1), 0.0 if ended else self.settings.trace)
+        if self.shared:
+            self.shared.average(actor.theta)
         if critic.features.adapts or actor.features.adapts:
             experience = Experience(state, transition.reward, next_state, ended, actor.relative_entropy())
             critic.features.update(experience, critic.weights)
@@ -97,7 +103,7 @@ class ActorCritic(Saved):
         return copy.deepcopy(self.actor)
 
 
-@njit(cache=True)
+@portable_kernel
 def ascend(theta: np.ndarray, eligibility: np.ndarray, mean_step: float, sigma_step: float, decay: float) -> None:
     """theta += alpha delta e (equation 1); then the eligibility fades. The last row is the deviations'."""
     for row in range(len(theta)):

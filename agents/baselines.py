@@ -16,12 +16,17 @@ from .saved import Saved
 from .spaces import BoxActions
 
 Record = Callable[[Transition], bool]  # returns whether to go on
+Discount = Annotated[float, Field(ge=0, lt=1)]
 
 
 class BaselineSettings(Settings):
-    discount: Annotated[float, Field(ge=0, lt=1)] = 0.9
-    rate: Annotated[float, Field(gt=0, le=1)] = 3e-3
+    discount: Discount = 0.9
+    rate: Annotated[float, Field(gt=0, le=1)] = 0.01
     width: Annotated[int, Field(ge=1, le=1024)] = 64  # of each of two hidden layers
+
+
+class PpoSettings(BaselineSettings):
+    discount: Discount = 0.7
 
 
 class Recorded(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -40,8 +45,10 @@ class Recorded(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 
 class Baseline(Saved):
+    Settings: type[BaselineSettings] = BaselineSettings
+
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
-        self.settings = BaselineSettings.checked(settings, "agent.")
+        self.settings = self.Settings.checked(settings, "agent.")
         if not isinstance(task.observation_space, gymnasium.spaces.Box):
             raise InputError(f"sac and ppo observe Box spaces here, not {task.observation_space}.")
         self.actions, self.seed = BoxActions(task.action_space), seed % 2**32
@@ -88,6 +95,8 @@ class Sac(Baseline):
 
 
 class Ppo(Baseline):
+    Settings = PpoSettings
+
     def make_model(self, **arguments: Any) -> Any:
         return self.library.PPO(n_steps=256, **arguments)
 

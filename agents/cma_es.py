@@ -29,6 +29,8 @@ class CmaEsSettings(Settings):
 
 
 class CmaEs(Saved):
+    Settings = CmaEsSettings
+
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
         self.settings = CmaEsSettings.checked(settings, "agent.")
         self.actions = BoxActions(task.action_space)

@@ -1,9 +1,9 @@
 """The critic: a state value that is linear in features (Kimura and Kobayashi, equations 2 to 4)."""
 
 import numpy as np
-from numba import njit
 
 from .features import Features
+from .kernels import portable_kernel
 from .saved import Saved
 
 
@@ -20,7 +20,7 @@ class Critic(Saved):
         )
 
 
-@njit(cache=True)
+@portable_kernel
 def _td_update(
     w: np.ndarray,
     active: np.ndarray,

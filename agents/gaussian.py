@@ -10,23 +10,25 @@ A draw outside -1 to 1 is thrown away and drawn again, which makes the policy a 
 import math
 
 import numpy as np
-from numba import njit
+
+from .kernels import kernel, portable_kernel
 
 DRAWS = 6  # for each joint and action
+MAX_EXPONENT = 700.0  # beyond it, Python's exp raises an error
 ROOT_2, ROOT_2_PI = math.sqrt(2.0), math.sqrt(2.0 * math.pi)
 
 
-@njit(cache=True)
+@portable_kernel
 def _cdf(z: float) -> float:
     return 0.5 * math.erfc(-z / ROOT_2)
 
 
-@njit(cache=True)
+@portable_kernel
 def _pdf(z: float) -> float:
     return math.exp(-0.5 * z * z) / ROOT_2_PI
 
 
-@njit(cache=True)
+@portable_kernel
 def moments(theta: np.ndarray, active: np.ndarray, x: np.ndarray, low: float, high: float) -> np.ndarray:
     """A row of mu and a row of sigma."""
     result = np.zeros((2, theta.shape[1]))
@@ -35,11 +37,11 @@ def moments(theta: np.ndarray, active: np.ndarray, x: np.ndarray, low: float, hi
         for k in range(len(active)):
             total += theta[active[k], joint] * x[k]
         result[0, joint] = math.tanh(total)
-        result[1, joint] = low + (high - low) / (1.0 + math.exp(-theta[-1, joint]))
+        result[1, joint] = low + (high - low) / (1.0 + math.exp(min(-theta[-1, joint], MAX_EXPONENT)))
     return result
 
 
-@njit(cache=True)
+@portable_kernel
 def mean_action(mu_sigma: np.ndarray) -> np.ndarray:
     """The mean of the draws, which the bounds pull inward from mu."""
     action = np.empty(mu_sigma.shape[1])
@@ -50,7 +52,7 @@ def mean_action(mu_sigma: np.ndarray) -> np.ndarray:
     return action
 
 
-@njit(cache=True)
+@portable_kernel
 def _bounded_draw(mu: float, sigma: float, normals: np.ndarray) -> float:
     for k in range(len(normals) - 1):
         if -1.0 <= mu + sigma * normals[k] <= 1.0:
@@ -68,7 +70,7 @@ def _bounded_draw(mu: float, sigma: float, normals: np.ndarray) -> float:
     return below
 
 
-@njit(cache=True)
+@portable_kernel
 def sample(mu_sigma: np.ndarray, normals: np.ndarray, resample: bool) -> np.ndarray:
     """An action (equation 5), from a row of standard normal numbers for each joint."""
     action = np.empty(len(normals))
@@ -81,7 +83,7 @@ def sample(mu_sigma: np.ndarray, normals: np.ndarray, resample: bool) -> np.ndar
     return action
 
 
-@njit(cache=True)
+@kernel
 def log_density(mu_sigma: np.ndarray, action: np.ndarray, truncation: bool) -> float:
     total = 0.0
     for joint in range(len(action)):
@@ -92,7 +94,7 @@ def log_density(mu_sigma: np.ndarray, action: np.ndarray, truncation: bool) -> f
     return total
 
 
-@njit(cache=True)
+@portable_kernel
 def add_eligibility(
     total: np.ndarray,
     weight: float,
@@ -108,14 +110,15 @@ def add_eligibility(
     """Add `weight` times d ln pi / d theta to `total`, which has the shape of theta."""
     for joint in range(len(action)):
         a, mu, sigma = action[joint], mu_sigma[0, joint], mu_sigma[1, joint]
-        by_mu = (a - mu) / sigma**2  # equation 6
-        by_sigma = ((a - mu) ** 2 - sigma**2) / sigma**3  # equation 7
+        variance = sigma * sigma
+        by_mu = (a - mu) / variance  # equation 6
+        by_sigma = ((a - mu) * (a - mu) - variance) / (variance * sigma)  # equation 7
         if truncation:  # the gradient of -ln(Phi(hi) - Phi(lo))
             lo, hi = (-1.0 - mu) / sigma, (1.0 - mu) / sigma
             scale = sigma * (_cdf(hi) - _cdf(lo))
             by_mu += (_pdf(hi) - _pdf(lo)) / scale
             by_sigma += (hi * _pdf(hi) - lo * _pdf(lo)) / scale
-        step = weight * sigma**2 if sigma_squared else weight  # 6 and 7 diverge as sigma shrinks
+        step = weight * variance if sigma_squared else weight  # 6 and 7 diverge as sigma shrinks
         for k in range(len(active)):
             total[active[k], joint] += step * by_mu * (1.0 - mu * mu) * x[k]
         total[-1, joint] += step * by_sigma * (sigma - low) * (high - sigma) / (high - low)

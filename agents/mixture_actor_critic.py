@@ -3,13 +3,13 @@
 from typing import Annotated, Any
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 
 from . import gaussian
 from .actor import GaussianActor
 from .actor_critic import ActorCritic, ActorCriticSettings, Rate
 from .features import FEATURES, Features
+from .kernels import kernel
 from .spaces import BoxActions, States
 
 MAX_LOGIT = 1.5  # bounded, so that no component is starved of draws
@@ -75,13 +75,13 @@ class MixtureActor(GaussianActor):
         return super().sigmas()[: -self.components]
 
 
-@njit(cache=True)
+@kernel
 def _softmax(logits: np.ndarray) -> np.ndarray:
     weights = np.exp(logits - logits.max())
     return weights / weights.sum()
 
 
-@njit(cache=True)
+@kernel
 def _add_gate_eligibility(
     total: np.ndarray, gates: np.ndarray, log_densities: np.ndarray, active: np.ndarray, x: np.ndarray
 ) -> np.ndarray:

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from .actor_critic import ActorCritic, ActorCriticSettings, Rate, Share, ascend
+from .kernels import kernel
 from .protocol import Task
 
 FORGETTING = 0.02  # of the advantage weights each step, since the policy that they describe is changing
@@ -36,7 +36,7 @@ class NaturalActorCritic(ActorCritic):
         ascend(self.actor.theta, self.advantage, self.actor_rate(), settings.sigma_rate, 1.0 - FORGETTING)
 
 
-@njit(cache=True)
+@kernel
 def fit_advantage(w: np.ndarray, psi: np.ndarray, trace: np.ndarray, delta: float, alpha: float, decay: float) -> None:
     """Fit delta by w . psi, where psi = d ln pi / d theta. At the fit, w is the natural gradient.
 

@@ -6,10 +6,10 @@ With `critic="clustered"` it is the paper's proposed method, and with the defaul
 from typing import Annotated, Any
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 
 from .features import Experience
+from .kernels import kernel
 from .protocol import Task, Transition
 from .tables import TableLearner, TableSettings, roulette
 
@@ -23,6 +23,8 @@ class ProfitSharingSettings(TableSettings):
 
 
 class ProfitSharing(TableLearner):
+    Settings = ProfitSharingSettings
+
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
         self.settings = ProfitSharingSettings.checked(settings, "agent.")
         super().__init__(task, seed, self.settings)
@@ -54,12 +56,12 @@ class ProfitSharing(TableLearner):
         self.residual_entropy, self.steps = float(self.entropies[:steps].mean()), 0
 
 
-@njit(cache=True)
+@kernel
 def _rule_weights(credits: np.ndarray, first_weight: float) -> np.ndarray:
     return np.maximum(first_weight + credits, LEAST_WEIGHT_SHARE * first_weight)
 
 
-@njit(cache=True)
+@kernel
 def _credits(rewards: np.ndarray, decay: float) -> np.ndarray:
     """Each rule's share of the rewards that came after it: the sum of decay^k r(t + k)."""
     credits = rewards.copy()

@@ -21,6 +21,7 @@ class Task:
     mirror_order: np.ndarray | None = None
     mirror_sign: np.ndarray | None = None
     heading_index: int | None = None  # where the observation holds the heading over pi, if it does
+    sensor_mirror_sign: tuple[float, ...] = ()  # what the mirror does to the numbers after the joint angles
 
 
 class Transition(NamedTuple):

@@ -3,10 +3,10 @@
 from typing import Annotated, Any
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 
 from .features import Experience
+from .kernels import kernel
 from .protocol import Task, Transition
 from .tables import TableLearner, TableSettings, roulette
 
@@ -18,6 +18,8 @@ class QSettings(TableSettings):
 
 
 class QLearning(TableLearner):
+    Settings = QSettings
+
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
         self.settings = QSettings.checked(settings, "agent.")
         super().__init__(task, seed, self.settings)
@@ -38,14 +40,14 @@ class QLearning(TableLearner):
         table.features.update(Experience(state, transition.reward, next_state, ended, self.entropy), table.weights)
 
 
-@njit(cache=True)
+@kernel
 def _epsilon_greedy(values: np.ndarray, epsilon: float) -> np.ndarray:
     """Each action's probability. Tied best actions share theirs."""
     is_best = values == values.max()
     return epsilon / len(values) + (1.0 - epsilon) * is_best / is_best.sum()
 
 
-@njit(cache=True)
+@kernel
 def _td_error(value: float, reward: float, gamma: float, next_values: np.ndarray) -> float:
     """delta = r + gamma max_a Q(s', a) - Q(s, a)."""
     return float(reward + gamma * next_values.max() - value)

@@ -61,6 +61,11 @@ def agent_class(agent: str | type) -> Any:
     return found
 
 
+def setting_names(agent: str) -> set[str] | None:
+    """An agent's settings, or None for a user's agent, which does not list them."""
+    return None if ":" in agent else set(agent_class(agent).Settings.model_fields)
+
+
 def make_agent(agent: str | type, task: Task, seed: int, settings: Mapping[str, Any]) -> Agent:
     build = agent_class(agent)
     try:

@@ -5,12 +5,12 @@ import math
 from typing import Annotated, Any
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 
 from quadruped.errors import InputError
 
 from .features import FEATURES, FeatureName, Features, FeatureSettings
+from .kernels import kernel
 from .protocol import Policy, Task
 from .saved import Saved
 from .spaces import States, action_table
@@ -55,7 +55,7 @@ class TableLearner(Saved):
         return copy.deepcopy(self.table)
 
 
-@njit(cache=True)
+@kernel
 def _weighted_sum(weights: np.ndarray, active: np.ndarray, x: np.ndarray) -> np.ndarray:
     values = np.zeros(weights.shape[1])
     for k in range(len(active)):
@@ -64,14 +64,14 @@ def _weighted_sum(weights: np.ndarray, active: np.ndarray, x: np.ndarray) -> np.
     return values
 
 
-@njit(cache=True)
+@kernel
 def _add(weights: np.ndarray, active: np.ndarray, x: np.ndarray, action: int, amount: float) -> None:
     norm_squared = max(np.sum(x * x), 0.1)
     for k in range(len(active)):
         weights[active[k], action] += amount * x[k] / norm_squared
 
 
-@njit(cache=True)
+@kernel
 def roulette(weights: np.ndarray, uniform: float) -> tuple[int, float]:
     """An action drawn in proportion to its weight, and the residual entropy of that choice.
 

@@ -20,6 +20,7 @@ from quadruped.world import PUSH_INTERVAL_S, World, draw_episode, joints_named
 
 RESET_JITTER_RAD = 0.05
 IMU_SPANS_RAD = np.array([math.pi / 3, math.pi / 3, math.pi])  # what 1 means for roll, pitch and heading
+IMU_MIRROR_SIGN = (-1.0, 1.0, -1.0)
 RENDER_MODES = ["human", "rgb_array"]
 
 

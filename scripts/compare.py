@@ -22,8 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from quadruped.studies.plan import plan, read_plan
+    from quadruped.studies.plan import plan
     from quadruped.studies.statistics import summary_rows
+    from quadruped.studies.study import read_plan
     from quadruped.views.terminal import print_table, run_study_shown
 
     flags = {name: getattr(options, name) for name in ("agents", "robots", "seeds", "first_seed", "minutes")}

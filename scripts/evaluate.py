@@ -15,9 +15,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from quadruped.agents.kernels import start_in_python
     from quadruped.runs.stress import stress_table, stress_test
     from quadruped.views.terminal import print_table, verdict
 
+    start_in_python()
     tested, changes = load_run(options), conditions(options)
     result = tested.evaluate(**changes)
     if not options.json:

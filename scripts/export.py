@@ -17,9 +17,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from quadruped.agents.kernels import start_in_python
     from quadruped.export.files import export
     from quadruped.views.terminal import verdict
 
+    start_in_python()
     written, open_loop = export(load_run(options), options.format, options.out, options.open_loop)
     print(f"Wrote {' and '.join(map(str, written))}")
     print(f"Played open loop in the simulator: {verdict(open_loop)}")

@@ -28,14 +28,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from quadruped.agents.kernels import start_in_python
     from quadruped.runs.training import train
     from quadruped.settings import parse_pairs
-    from quadruped.views.terminal import TrainingDisplay, summary
+    from quadruped.views.terminal import TrainingDisplay, print_summary
 
+    start_in_python()
     arguments = {name: value for name, value in vars(options).items() if name not in ("command", "set")}
     with TrainingDisplay(options.watch) as display:
         trained = train(**arguments, settings=parse_pairs(options.set), on_start=display.start)
-    print(summary(trained))
+    print_summary(trained)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """A grid whose cells are merged by cluster analysis (Arifuku, Kajikawa and Nomura, sections 3 and 4)."""
 
 import numpy as np
-from numba import njit
 
 from quadruped.errors import InputError
 
+from ..kernels import kernel
 from ..spaces import States
 from .base import ONE, Active, Experience, FeatureSettings, Regrouping
 from .fixed import Grid
@@ -60,7 +60,7 @@ class Clustered(Grid):
         return [(kept, [kept, gone])]
 
 
-@njit(cache=True)
+@kernel
 def _tally(tally: np.ndarray, state: np.ndarray, next_state: np.ndarray, reward: float) -> None:
     move = next_state - state
     length = np.sqrt(np.sum(move * move))
@@ -70,13 +70,13 @@ def _tally(tally: np.ndarray, state: np.ndarray, next_state: np.ndarray, reward:
     tally[-1] += 1.0
 
 
-@njit(cache=True)
+@kernel
 def _data(tally: np.ndarray) -> np.ndarray:
     """D: the mean move, whose length and angle are the paper's V, and the reward count for each visit."""
     return tally[:-1] / tally[-1]
 
 
-@njit(cache=True)
+@kernel
 def _candidate(state: int, borders: np.ndarray, tallies: np.ndarray) -> int:
     """The most similar neighbour, or -1. A tie goes to the next in cyclic order."""
     best, best_key = -1, (MAX_DISTANCE, 0)
@@ -90,13 +90,13 @@ def _candidate(state: int, borders: np.ndarray, tallies: np.ndarray) -> int:
     return best
 
 
-@njit(cache=True)
+@kernel
 def _correlation(a: np.ndarray, b: np.ndarray) -> float:
     a, b = a - a.mean(), b - b.mean()
     return np.sum(a * b) / max(np.sqrt(np.sum(a * a) * np.sum(b * b)), 1e-12)
 
 
-@njit(cache=True)
+@kernel
 def pair_to_merge(start: int, borders: np.ndarray, tallies: np.ndarray) -> tuple[int, int]:
     """The four steps of section 3.3. Returns (-1, -1) if nothing is to be merged."""
     if tallies[start, -1] < MIN_VISITS:

@@ -1,8 +1,8 @@
 """Features that never change (Kimura and Kobayashi, section 2.2)."""
 
 import numpy as np
-from numba import njit
 
+from ..kernels import kernel, portable_kernel
 from ..spaces import States
 from .base import ONE, Active, Features, FeatureSettings
 
@@ -23,7 +23,7 @@ class Linear(Features):
         return self.numbers, _with_bias(state, self.bias)
 
 
-@njit(cache=True)
+@portable_kernel
 def _with_bias(state: np.ndarray, bias: float) -> np.ndarray:
     values, scale = np.empty(len(state) + 1), 1.0 / np.sqrt(len(state))
     for i in range(len(state)):
@@ -61,7 +61,7 @@ class Cmac(Features):
         return _tiles(state, self.cuts, self.shifts, 1, self.size), self.values
 
 
-@njit(cache=True)
+@portable_kernel
 def _tiles(state: np.ndarray, cuts: np.ndarray, shifts: np.ndarray, spare: int, size: int) -> np.ndarray:
     """The active tile of each tiling. A shifted tiling needs one `spare` tile in each dimension."""
     numbers = np.empty(len(shifts), np.int64)
@@ -87,7 +87,7 @@ class Rbf(Features):
         return self.numbers, _radial(state, self.centres, self.variance)
 
 
-@njit(cache=True)
+@kernel
 def _radial(state: np.ndarray, centres: np.ndarray, variance: float) -> np.ndarray:
     squares = np.zeros(len(centres))
     for k in range(len(centres)):
@@ -110,7 +110,7 @@ class Sigmoid(Features):
         return self.numbers, _sigmoids(state, self.slopes, self.thresholds)
 
 
-@njit(cache=True)
+@kernel
 def _sigmoids(state: np.ndarray, slopes: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     sums = -thresholds
     for k in range(len(slopes)):

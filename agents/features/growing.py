@@ -1,8 +1,8 @@
 """States that are made as the robot needs them (Kimura and Kobayashi, end of section 2.2)."""
 
 import numpy as np
-from numba import njit
 
+from ..kernels import kernel
 from ..spaces import States
 from .base import ONE, Active, Experience, Features, FeatureSettings, Regrouping
 
@@ -33,7 +33,7 @@ class Instances(Features):
         return [(self.used - 1, [nearest])]
 
 
-@njit(cache=True)
+@kernel
 def _nearest(state: np.ndarray, instances: np.ndarray, used: int) -> tuple[int, float]:
     nearest, least = 0, np.inf
     for k in range(used):
@@ -79,7 +79,7 @@ class Splitting(Features):
         return [(new, [box])]
 
 
-@njit(cache=True)
+@kernel
 def _box_of(state: np.ndarray, parents: np.ndarray, dimensions: np.ndarray, thresholds: np.ndarray, used: int) -> int:
     box = 0
     for k in range(1, used):
@@ -88,7 +88,7 @@ def _box_of(state: np.ndarray, parents: np.ndarray, dimensions: np.ndarray, thre
     return box
 
 
-@njit(cache=True)
+@kernel
 def _tally(tallies: np.ndarray, box: np.ndarray, state: np.ndarray, next_state: np.ndarray) -> int:
     """Count a transition, and return the dimension in which to cut the box, or -1."""
     best_cut, best_ratio = -1, SPLIT_MIN_F_RATIO

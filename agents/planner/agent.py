@@ -37,6 +37,8 @@ class PlannerSettings(Settings):
 
 
 class Planner(Saved):
+    Settings = PlannerSettings
+
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
         self.settings = PlannerSettings.checked(settings, "agent.")
         self.rng = np.random.default_rng(seed)

@@ -1,9 +1,8 @@
 """What the trials so far say about any gait: a Gaussian process for its worth, and a local line for its turn."""
 
 import numpy as np
-from numba import njit
-from scipy.linalg import lapack
 
+from ..kernels import portable_kernel
 from ..saved import Saved
 from .gaits import in_phase
 
@@ -11,6 +10,7 @@ MAX_TRIALS = 160  # remembered, which bounds the cost of a step
 # The covariance's parts, in units of the worths' mean square. A length is a root mean square over the joints.
 WIDE_LENGTH, WIDE_VARIANCE = 0.5, 0.5
 NARROW_LENGTH, NARROW_VARIANCE = 0.18, 0.12
+WIDE_DECAY, NARROW_DECAY = 1 / (4 * WIDE_LENGTH**2), 1 / (4 * NARROW_LENGTH**2)
 TRIAL_VARIANCE, STEP_VARIANCE = 0.018, 0.12  # of a measurement; the second shrinks with its steps
 TURN_LENGTH, TURN_RIDGE, TYPICAL_TURN_RAD = 0.3, 0.02, 0.1
 
@@ -44,8 +44,8 @@ class Posterior:
     def __init__(self, model: GaitModel) -> None:
         self._gaits, self._scale = model.gaits, float(np.sqrt(np.mean(model.worths**2)))
         covariance = self._covariance_with(model.gaits)[0] + np.diag(TRIAL_VARIANCE + STEP_VARIANCE / model.steps)
-        self._whiten = lapack.dtrtri(lapack.dpotrf(covariance, lower=1)[0], lower=1)[0]
-        self._weights = self._whiten.T @ (self._whiten @ model.worths)
+        self._precision = np.linalg.inv(covariance)
+        self._weights = self._precision @ model.worths
 
     def _covariance_with(self, gaits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Between `gaits` and the trials, and of each of `gaits` with itself."""
@@ -58,12 +58,12 @@ class Posterior:
         cross, prior = self._covariance_with(gaits)
         expected = cross @ self._weights
         if deviations:
-            variance = prior - np.sum((cross @ self._whiten.T) ** 2, axis=1)
+            variance = prior - np.sum(cross @ self._precision * cross, axis=1)
             expected += deviations * self._scale * np.sqrt(np.maximum(variance, 0.0))
         return np.asarray(expected)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@portable_kernel
 def _covariance(postures: float, swings: float, squares: float) -> float:
     """From the mean products of two gaits' postures and swings, and the sum of their mean squares.
 
@@ -73,12 +73,12 @@ def _covariance(postures: float, swings: float, squares: float) -> float:
     total = 4.0 * swings * swings * (1.0 + 2.0 * postures)
     for sign in (1.0, -1.0):
         squared = squares - 2.0 * (postures + sign * swings)
-        wide, narrow = (1.0 / (1.0 + squared / (4 * WIDE_LENGTH**2)), 1.0 / (1.0 + squared / (4 * NARROW_LENGTH**2)))
+        wide, narrow = 1.0 / (1.0 + squared * WIDE_DECAY), 1.0 / (1.0 + squared * NARROW_DECAY)
         total += WIDE_VARIANCE * wide * wide + NARROW_VARIANCE * narrow * narrow
     return total
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@portable_kernel
 def _covariances(
     postures: np.ndarray, swings: np.ndarray, own: np.ndarray, others: np.ndarray, joints: int
 ) -> tuple[np.ndarray, np.ndarray]:

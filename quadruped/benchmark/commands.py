@@ -2,14 +2,11 @@
 
 import os
 import subprocess
-import time
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from quadruped.agents.protocol import Transition
 from quadruped.agents.registry import AGENTS, make_agent
+from quadruped.benchmark.bare import train_bare
 from quadruped.benchmark.measure import Options, command_line, cost_of, median_seconds, row
 from quadruped.env import QuadrupedEnv
 from quadruped.physics.textbook import TextbookLoop
@@ -69,16 +66,6 @@ def learners(options: Options) -> Iterator[dict[str, Any]]:
         for name in AGENTS:
             if name in ("sac", "ppo", "planner"):
                 continue
-            agent, observation, laps = make_agent(name, task_of(env), 0, {}), env.reset(seed=0)[0], []
-            for _ in range(LEARNER_STEPS):
-                started = time.perf_counter()
-                action = agent.act(observation)
-                acted = time.perf_counter()
-                after, reward, fell, timed_out, info = env.step(action)
-                transition = Transition(observation, action, reward, after, fell, timed_out, info)
-                stepped = time.perf_counter()
-                agent.learn(transition)
-                laps.append((acted - started + time.perf_counter() - stepped, stepped - acted))
-                observation = env.reset()[0] if fell or timed_out else after
-            agent_us, step_us = (1e6 * np.mean(laps[WARM_UP_STEPS:], axis=0)).tolist()
+            laps = train_bare(make_agent(name, task_of(env), 0, {}), env, LEARNER_STEPS)
+            agent_us, step_us = (1e6 * laps[WARM_UP_STEPS:].mean(axis=0)).tolist()
             yield row(f"{name}: us to act and learn", agent_us, "one env.step", step_us)

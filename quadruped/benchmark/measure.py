@@ -46,6 +46,7 @@ class Cost(NamedTuple):
     clock_s: float
     physics_s: float
     peak_mb: float
+    child_peak_mb: float  # of the largest process that it started
 
 
 def cost_of(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:

@@ -19,10 +19,13 @@ def _timed_advance(self: BulletPhysics, steps: int) -> None:
     physics_s += time.perf_counter() - started
 
 
+def _peak_mb(whose: int) -> float:
+    return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
 if __name__ == "__main__":
     BulletPhysics.advance = _timed_advance  # type: ignore[method-assign]
     try:
         main()
     finally:
-        peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        print(json.dumps([physics_s, peak_bytes / 1e6]))
+        print(json.dumps([physics_s, _peak_mb(resource.RUSAGE_SELF), _peak_mb(resource.RUSAGE_CHILDREN)]))

@@ -12,6 +12,7 @@ from quadruped.settings import Settings, merged
 from quadruped.world import World
 
 FORMAT = 1
+EARLIEST_SNAPSHOT_MINUTES = 0.1
 NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
 
 
@@ -20,6 +21,7 @@ class RunConfig(Settings):
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     minutes: Annotated[float, Field(gt=0, le=1e7)] = 80.0
     curve_trials: Annotated[int, Field(ge=0, le=TRIALS)] = 1  # of the gait test, at each snapshot
+    first_snapshot_minutes: Annotated[float, Field(ge=EARLIEST_SNAPSHOT_MINUTES, le=1e7)] = 1.0
     reward: str | None = None  # package.module:function
     gymnasium_id: str | None = None  # another environment, in place of the robot
     steps: Annotated[int, Field(gt=0)] | None = None  # in place of minutes
@@ -54,6 +56,12 @@ class RunConfig(Settings):
     def settings_of(self, table: str) -> dict[str, Any]:
         """The robot's or the agent's settings, without its name."""
         return {key: value for key, value in getattr(self, table).items() if key != NAME_KEYS[table]}
+
+    def resolved_for(self, agent: object) -> "RunConfig":
+        """With the defaults that the agent chose, if it lists its settings."""
+        if not isinstance(chosen := getattr(agent, "settings", None), Settings):
+            return self
+        return self.model_copy(update={"agent": self.agent | chosen.model_dump(mode="json")})
 
     @property
     def steps_per_minute(self) -> float:

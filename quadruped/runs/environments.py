@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from quadruped.agents.protocol import Policy, Task
-from quadruped.env import QuadrupedEnv
+from quadruped.env import IMU_MIRROR_SIGN, QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.robot.model import Robot
 from quadruped.runs.config import RunConfig
@@ -47,6 +47,7 @@ def task_of(env: Env) -> Task:
         mirror_order=mirror.order if mirror else None,
         mirror_sign=mirror.sign if mirror else None,
         heading_index=len(env.robot.joints) + 2 if env.settings.imu else None,
+        sensor_mirror_sign=IMU_MIRROR_SIGN if env.settings.imu else (),
     )
 
 

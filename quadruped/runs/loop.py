@@ -58,7 +58,8 @@ class Trainer:
 
     def run(self) -> None:
         """Train until the budget is spent. Ctrl-C saves, and is then raised."""
-        self._snapshots = (s for s in snapshot_steps(self.config.steps_per_minute) if s > self.progress.steps)
+        schedule = snapshot_steps(self.config.steps_per_minute, self.config.first_snapshot_minutes)
+        self._snapshots = (steps for steps in schedule if steps > self.progress.steps)
         self._next_snapshot = next(self._snapshots)
         self._started_at = time.perf_counter() - max(self._clock_s.values())
         with deferred_interrupts() as interrupted:

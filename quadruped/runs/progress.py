@@ -10,15 +10,16 @@ from quadruped.agents.protocol import Transition
 from quadruped.files import Arrays
 from quadruped.runs.folder import Row
 
-SNAPSHOT_MINUTES = (1, 1.5, 2, 3, 4, 5, 6, 8)  # and ten times those, and so on
+SNAPSHOT_MINUTES = (1, 1.5, 2, 3, 4, 5, 6, 8)  # times any power of ten
 ROW_STEPS = 50
 ROWS_PER_DOUBLING = 120  # of the run's length, so that a run of any length has few rows
 
 
-def snapshot_steps(steps_per_minute: float) -> Iterator[int]:
-    for power in itertools.count():
+def snapshot_steps(steps_per_minute: float, first_minutes: float) -> Iterator[int]:
+    for power in itertools.count(math.floor(math.log10(first_minutes))):
         for minutes in SNAPSHOT_MINUTES:
-            yield round(minutes * 10**power * steps_per_minute)
+            if (steps := round(minutes * 10**power * steps_per_minute)) >= round(first_minutes * steps_per_minute):
+                yield steps
 
 
 def is_row_step(steps: int) -> bool:

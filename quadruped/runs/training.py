@@ -22,7 +22,7 @@ from quadruped.runs.environments import make_env, make_test_env, task_of
 from quadruped.runs.folder import RunFolder, file_name
 from quadruped.runs.loop import Trainer
 from quadruped.runs.run import Run, reading
-from quadruped.settings import Settings, merged, nested, read_toml
+from quadruped.settings import merged, nested, read_toml
 
 PathLike = str | os.PathLike[str]
 CODE_OPTIONS = ("--agent", "--reward", "--env")
@@ -98,8 +98,7 @@ def train_config(
         env = stack.enter_context(make_env(config, robot, **({"reward": reward} if robot else {})))
         test_env = stack.enter_context(make_test_env(config, robot))
         learner = make_agent(agent, task_of(env), config.seed, config.settings_of("agent"))
-        if isinstance(resolved := getattr(learner, "settings", None), Settings):
-            config = config.model_copy(update={"agent": config.agent | resolved.model_dump(mode="json")})
+        config = config.resolved_for(learner)
         if watch and isinstance(env, QuadrupedEnv):
             from quadruped.views.window import Window
 

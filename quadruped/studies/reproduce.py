@@ -9,9 +9,10 @@ from quadruped.agents.features import FeatureName
 from quadruped.files import write_csv
 from quadruped.runs.run import load
 from quadruped.studies.compare import Result
-from quadruped.studies.plan import Study, plan
+from quadruped.studies.plan import plan
 from quadruped.studies.state_merging import state_merging
 from quadruped.studies.statistics import finished, grouped, summary_rows
+from quadruped.studies.study import Study
 from quadruped.views.film import film_strip
 from quadruped.views.plots import new_figure, save_figure
 from quadruped.views.study_plots import draw_curves, speed_ranking

@@ -106,15 +106,22 @@ def verdict(result: Any) -> str:
     return f"It does not walk: it gains {speed}, and walking is {WALKING_LEGS_S} or more. {heading}"
 
 
-def summary(run: "Run") -> str:
-    """Draws the learning curve, tests the run, and says what to do next."""
+def print_summary(run: "Run") -> None:
+    """Tests the run, draws its learning curve, and says what to do next."""
+    result = run.evaluate()
+    print(verdict(result), flush=True)  # before Matplotlib, which is slow to load
+
     from quadruped.views.plots import learning_curve, save_figure
 
     save_figure(learning_curve(run), run.folder.curve)
-    result, path, config = run.evaluate(), _arguments(run, "--agent", "--env"), run.config
-    lines = [verdict(result), f"Learning curve: {run.folder.curve}"]
-    if config.gymnasium_id:
-        return "\n".join(lines)
+    print(f"Learning curve: {run.folder.curve}")
+    if isinstance(result, Gait):
+        print("Next:", *(f"  quadruped {command}    # {why}" for why, command in _next(run, result).items()), sep="\n")
+
+
+def _next(run: "Run", result: Gait) -> dict[str, str]:
+    """Commands to suggest, by what each is for."""
+    path, config = _arguments(run, "--agent", "--env"), run.config
     steps = {
         "watch it": f"play {path}",
         "make a video": f"record {path} --out gait.mp4",
@@ -131,7 +138,7 @@ def summary(run: "Run") -> str:
         }
         if config.agent_name == "planner":
             del steps[next(iter(steps))]
-    return "\n".join([*lines, "Next:", *(f"  quadruped {command}    # {why}" for why, command in steps.items())])
+    return steps
 
 
 def _set_option(key: str, value: Any) -> list[str]:
@@ -145,12 +152,17 @@ def run_study_shown(
     """Run a study under one progress bar."""
     from quadruped.studies.compare import run_study
 
-    with progress_bar() as bar:
-        task = bar.add_task("", total=len(jobs))
+    bar = progress_bar()
+    task = bar.add_task("", total=len(jobs))
 
-        def show(finished: int, failure: str) -> None:
-            bar.update(task, completed=finished, description=f"{finished} of {len(jobs)} runs")
-            if failure:
-                bar.console.print(Text(failure), soft_wrap=True)
+    def show(finished: int, failure: str) -> None:
+        bar.start()  # not before the first call, so that a refusal stands alone
+        bar.update(task, completed=finished, description=f"{finished} of {len(jobs)} runs")
+        if failure:
+            bar.console.print(Text(failure), soft_wrap=True)
 
+    try:
         return run_study(jobs, out, workers, cluster, show)
+    finally:
+        if bar.live.is_started:
+            bar.stop()

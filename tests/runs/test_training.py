@@ -21,6 +21,7 @@ QUICK = {"curve_trials": 0, "env.period_s": 0.1, "env.episode_s": 3}
 RESUMED = [
     *((agent, {}) for agent in OURS),
     *(("actor-critic", {"agent.critic": name, "agent.actor": name, "agent.merge_entropy": 1}) for name in FEATURES),
+    ("actor-critic", {"agent.mirror": True, "env.imu": True}),
     ("planner", {"world.randomize": True, "env.imu": True}),
     ("actor-critic", {"env.engine": "mujoco", "world.randomize": True}),
 ]
@@ -178,6 +179,11 @@ def test_a_gait_is_tried_on_another_body_with_the_same_joints(walker, cli):
     assert speed("--robot", saved(urdf_text().replace('velocity="6.18"', 'velocity="1"'))) < 0.6 * speed()
     assert speed("--engine", "mujoco") == pytest.approx(speed(), rel=0.15)
     assert "same joints" in cli.refusal("evaluate", walker.path, "--robot", "strider")
+
+
+def test_snapshots_can_start_early():
+    run = quadruped.train(minutes=1, settings={"first_snapshot_minutes": 0.3, "curve_trials": 0})
+    assert run.folder.snapshot_steps() == [45, 60, 75, 90, 120, 150]
 
 
 def test_a_run_of_any_length_has_few_rows():

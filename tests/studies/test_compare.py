@@ -1,5 +1,5 @@
 import csv
-import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from helpers import assert_same_run, saved, start, urdf_text, wait_until
+from helpers import assert_same_run, saved, start, urdf_text, urdf_tree, wait_until
 from scipy import stats
 
 import quadruped
+from quadruped.studies.plan import plan
 from quadruped.studies.statistics import bootstrap, median_to_walk, wilson
+from quadruped.studies.study import Study
 
 STUDY = ["compare", "--seeds", 6, "--minutes", 1, "--set", "curve_trials=0"]
 
@@ -89,9 +91,9 @@ def test_a_failed_or_crashed_run_is_reported_and_the_others_go_on(cli):
 
 def test_a_study_from_a_file_crosses_settings_and_keeps_names_as_text(cli):
     saved(urdf_text().replace('"crawler"', '"=1+1"'), "plans/mine.urdf")
-    plan = 'agents = ["actor-critic", "planner"]\nrobots = ["mine.urdf"]\nseeds = 1\nminutes = 0.2\n'
-    plan += "[vary]\nagent.trace = [0, 0.5]"
-    cli("compare", "--config", saved(plan, "plans/study.toml"), "--out", "study")
+    study = 'agents = ["actor-critic", "planner"]\nrobots = ["mine.urdf"]\nseeds = 1\nminutes = 0.2\n'
+    study += "[vary]\nagent.trace = [0, 0.5]"
+    cli("compare", "--config", saved(study, "plans/study.toml"), "--out", "study")
     rows = results("study")
     assert [(row["agent"], row["settings"]) for row in rows] == [
         ("actor-critic", "agent.trace=0"),
@@ -103,6 +105,30 @@ def test_a_study_from_a_file_crosses_settings_and_keeps_names_as_text(cli):
         cli.json("evaluate", Path("study", rows[0]["run"]))["speed_m_s"]
     )
     assert Path("study/report.html").read_text().count("<video") == 3
+
+
+def test_robots_that_differ_only_in_a_shape_are_not_taken_for_each_other(cli):
+    tree = urdf_tree()
+    saved(tree, "a.urdf")
+    tree.find("link/collision/geometry/box").set("size", "0.1 0.05 0.02")
+    saved(tree, "b.urdf")
+    study = ["compare", "--seeds", 1, "--minutes", 0.1, "--out", "study", "--robots"]
+    cli(*study, "a.urdf,b.urdf")
+    assert [row["robot"] for row in results("study")] == ["a.urdf", "b.urdf"]
+    saved(tree, "a.urdf")
+    assert "another version of the robot" in cli.refusal(*study, "a.urdf")
+
+
+def test_runs_made_with_other_defaults_are_not_mixed_in(on_one_worker, cli):
+    shutil.copytree(on_one_worker, "study")
+    for config in Path("study").glob("runs/*/config.toml"):
+        config.write_text(config.read_text().replace("discount = 0.8", "discount = 0.5"))
+    assert "another agent.discount" in cli.refusal(*STUDY, "--out", "study")
+    assert results("study") == results(on_one_worker)
+
+
+def test_runs_keep_the_names_that_saved_studies_gave_them():
+    assert plan(Study(seeds=1))[0].name == "crawler-actor-critic-89e990ee-seed0"
 
 
 @pytest.mark.parametrize(
@@ -146,9 +172,3 @@ def test_reproduce_makes_figures_and_tables(cli, monkeypatch):
         assert len(Path(f"out/{name}.csv").read_text().splitlines()) == rows + 1
     _, unmerged, merged, *_ = Path("out/state-merging.csv").read_text().splitlines()[-1].split(",")
     assert float(merged) < float(unmerged) == 64
-
-
-def test_the_benchmark_times_a_peer(cli, monkeypatch):
-    monkeypatch.setattr("quadruped.benchmark.simulation.SIMULATED_S", 2.0)
-    first = json.loads(cli("benchmark", "--only", "simulation", "--robot", "crawler", "--json"))["simulation"][0]
-    assert first["peer"] == "textbook loop" and first["times better"] == pytest.approx(first["ours"] / first["theirs"])

@@ -11,7 +11,6 @@ import pytest
 from lxml import etree
 
 from quadruped.agents.cycle import CyclePolicy
-from quadruped.agents.protocol import Transition
 from quadruped.agents.spaces import BoxActions
 from quadruped.env import QuadrupedEnv
 from quadruped.files import read_arrays
@@ -94,16 +93,6 @@ def trot(lift=0.7, turn=0.0):
     pose = np.array([left, lift, -1, -lift, -left, -lift, 1, lift])
     with QuadrupedEnv() as env:
         return CyclePolicy(BoxActions(env.action_space), np.array([pose, -pose]))
-
-
-def teach(agent, env, steps):
-    observation, _ = env.reset(seed=0)
-    for _ in range(steps):
-        action = agent.act(observation)
-        after, reward, terminated, truncated, info = env.step(action)
-        agent.learn(Transition(observation, action, float(reward), after, terminated, truncated, info))
-        observation = env.reset()[0] if terminated or truncated else after
-    return agent
 
 
 def assert_same_run(a, b):

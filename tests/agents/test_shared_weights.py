@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+import quadruped
+from quadruped.env import QuadrupedEnv
+from quadruped.runs.environments import task_of
+
+
+def mirrored(task, observation):
+    return np.append(task.mirror_sign * observation[task.mirror_order], task.sensor_mirror_sign * observation[8:])
+
+
+def test_the_mirror_image_of_an_observation_is_what_the_mirrored_robot_sees():
+    with QuadrupedEnv(imu=True) as env:
+        task, seen = task_of(env), []
+        pose = np.array([1.0, 1, 1, -1, -1, -1, -1, -1])
+        for action in (pose, task.mirror_sign * pose[task.mirror_order]):
+            env.reset(seed=0)
+            seen.append(env.step(action)[0])
+    assert seen[1] == pytest.approx(mirrored(task, seen[0]), abs=0.03)  # a reset jitters the joints
+    assert np.abs(seen[0][8:]).min() > 0.03
+
+
+@pytest.mark.parametrize("robot", ["crawler", "strider"])
+def test_a_mirrored_robot_takes_the_mirrored_action(robot):
+    run = quadruped.train(robot, minutes=1, settings={"agent.mirror": True, "env.imu": True, "curve_trials": 0})
+    task = task_of(run.make_env())
+    for observation in np.random.default_rng(0).uniform(-1, 1, (5, 11)):
+        image = task.mirror_sign * run.policy(observation)[task.mirror_order]
+        assert run.policy(mirrored(task, observation)) == pytest.approx(image, abs=1e-6)
+
+
+def test_it_learns_to_walk_straight():
+    gait = quadruped.train(seed=35, minutes=8, settings={"agent.mirror": True, "curve_trials": 0}).evaluate()
+    assert gait.walks and gait.heading_change_deg < 15
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--env Pendulum-v1 --steps 10", "left and right"),
+        ("--set agent.actor=grid", "linear actor"),
+        ("--agent mixture-actor-critic", "not a mixture"),
+    ],
+)
+def test_it_is_refused_where_there_are_no_twins(options, words, cli):
+    assert words in cli.refusal("train", "--set", "agent.mirror=true", *options.split())

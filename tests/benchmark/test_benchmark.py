@@ -1,0 +1,21 @@
+"""That the benchmark runs and adds up. How fast anything is, is no matter for a test."""
+
+import pytest
+
+import quadruped
+from quadruped.benchmark.learning import FIRST_SEED, PLANNER
+
+
+def test_it_times_a_peer(cli, monkeypatch):
+    monkeypatch.setattr("quadruped.benchmark.simulation.SIMULATED_S", 2.0)
+    first = cli.json("benchmark", "--only", "simulation", "--robot", "crawler")["simulation"][0]
+    assert first["peer"] == "textbook loop" and first["times better"] == pytest.approx(first["ours"] / first["theirs"])
+
+
+def test_the_time_to_walk_is_a_budget_at_which_the_robot_walks(cli, monkeypatch):
+    for name, value in {"OURS": (PLANNER,), "ACTOR_CRITIC": PLANNER, "PEERS": (), "ROUNDS": 1}.items():
+        monkeypatch.setattr(f"quadruped.benchmark.learning.{name}", value)
+    rows = cli.json("benchmark", "--only", "learning", "--seeds", 1)["learning"]
+    minutes, saved_s, ended_s = (row["ours"] for row in rows[:3])
+    assert quadruped.train(agent="planner", seed=FIRST_SEED, minutes=minutes).evaluate().walks
+    assert 0 < saved_s < ended_s
