@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PYTHON_S = 0.1  # about a third of the time to load numba
+PYTHON_S = 0.2  # about half the time to load numba
 
 _uncompiled: list[Any] = []
 _compiling = threading.Lock()

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..kernels import portable_kernel
 from ..saved import Saved
 from .gaits import in_phase
 
@@ -10,7 +9,6 @@ MAX_TRIALS = 160  # remembered, which bounds the cost of a step
 # The covariance's parts, in units of the worths' mean square. A length is a root mean square over the joints.
 WIDE_LENGTH, WIDE_VARIANCE = 0.5, 0.5
 NARROW_LENGTH, NARROW_VARIANCE = 0.18, 0.12
-WIDE_DECAY, NARROW_DECAY = 1 / (4 * WIDE_LENGTH**2), 1 / (4 * NARROW_LENGTH**2)
 TRIAL_VARIANCE, STEP_VARIANCE = 0.018, 0.12  # of a measurement; the second shrinks with its steps
 TURN_LENGTH, TURN_RIDGE, TYPICAL_TURN_RAD = 0.3, 0.02, 0.1
 
@@ -43,54 +41,34 @@ class GaitModel(Saved):
 class Posterior:
     def __init__(self, model: GaitModel) -> None:
         self._gaits, self._scale = model.gaits, float(np.sqrt(np.mean(model.worths**2)))
-        covariance = self._covariance_with(model.gaits)[0] + np.diag(TRIAL_VARIANCE + STEP_VARIANCE / model.steps)
-        self._precision = np.linalg.inv(covariance)
+        between_trials = self._covariance_with_trials(model.gaits)
+        self._precision = np.linalg.inv(between_trials + np.diag(TRIAL_VARIANCE + STEP_VARIANCE / model.steps))
         self._weights = self._precision @ model.worths
+        self.trial_worths = between_trials @ self._weights  # expected, so without each trial's luck
 
-    def _covariance_with(self, gaits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Between `gaits` and the trials, and of each of `gaits` with itself."""
-        postures, swings = (gaits[:, row] @ self._gaits[:, row].T for row in range(2))
-        own, others = (np.sum(some * some, axis=2) for some in (gaits, self._gaits))
-        return _covariances(postures, swings, own, others, gaits.shape[2])
+    def _covariance_with_trials(self, gaits: np.ndarray) -> np.ndarray:
+        postures, swings = (gaits[:, row] @ (self._gaits[:, row].T / gaits.shape[2]) for row in range(2))
+        own, others = (np.sum(some * some, axis=(1, 2)) / gaits.shape[2] for some in (gaits, self._gaits))
+        return _covariance(postures, swings, own[:, None] + others)
 
-    def worth(self, gaits: np.ndarray, deviations: float = 0.0) -> np.ndarray:
+    def worth(self, gaits: np.ndarray, deviations: float) -> np.ndarray:
         """The expected worth, plus so many standard deviations."""
-        cross, prior = self._covariance_with(gaits)
-        expected = cross @ self._weights
-        if deviations:
-            variance = prior - np.sum(cross @ self._precision * cross, axis=1)
-            expected += deviations * self._scale * np.sqrt(np.maximum(variance, 0.0))
-        return np.asarray(expected)
+        cross, (postures, swings) = self._covariance_with_trials(gaits), np.mean(gaits * gaits, axis=2).T
+        explained = np.sum(cross @ self._precision * cross, axis=1)
+        variance = _covariance(postures, swings, 2.0 * (postures + swings)) - explained
+        return np.asarray(cross @ self._weights + deviations * self._scale * np.sqrt(np.maximum(variance, 0.0)))
 
 
-@portable_kernel
-def _covariance(postures: float, swings: float, squares: float) -> float:
+def _covariance(postures: np.ndarray, swings: np.ndarray, squares: np.ndarray) -> np.ndarray:
     """From the mean products of two gaits' postures and swings, and the sum of their mean squares.
 
     Travel needs two joints to move together, so the first part is quadratic in the swing. A gait is the
     same with its swing reversed, so the two rational-quadratic parts are summed over both signs.
     """
-    total = 4.0 * swings * swings * (1.0 + 2.0 * postures)
-    for sign in (1.0, -1.0):
-        squared = squares - 2.0 * (postures + sign * swings)
-        wide, narrow = 1.0 / (1.0 + squared * WIDE_DECAY), 1.0 / (1.0 + squared * NARROW_DECAY)
-        total += WIDE_VARIANCE * wide * wide + NARROW_VARIANCE * narrow * narrow
-    return total
-
-
-@portable_kernel
-def _covariances(
-    postures: np.ndarray, swings: np.ndarray, own: np.ndarray, others: np.ndarray, joints: int
-) -> tuple[np.ndarray, np.ndarray]:
-    cross, prior, squares, mean = (
-        np.empty_like(postures),
-        np.empty(len(own)),
-        others[:, 0] + others[:, 1],
-        1.0 / joints,
-    )
-    for i in range(len(own)):
-        square = own[i, 0] + own[i, 1]
-        prior[i] = _covariance(own[i, 0] * mean, own[i, 1] * mean, 2.0 * square * mean)
-        for j in range(len(others)):
-            cross[i, j] = _covariance(postures[i, j] * mean, swings[i, j] * mean, (square + squares[j]) * mean)
-    return cross, prior
+    total = swings * swings * (4.0 + 8.0 * postures)
+    without_swings, twice_swings = squares - 2.0 * postures, 2.0 * swings
+    for distance_squared in (without_swings - twice_swings, without_swings + twice_swings):
+        for length, variance in ((WIDE_LENGTH, WIDE_VARIANCE), (NARROW_LENGTH, NARROW_VARIANCE)):
+            width = 4 * length**2
+            total += variance * width**2 / np.square(width + distance_squared)
+    return np.asarray(total)

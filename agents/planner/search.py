@@ -31,7 +31,7 @@ def propose(model: GaitModel, symmetry: Symmetry, rng: np.random.Generator) -> n
         return np.asarray(random_gaits(1)[0])
     posterior, is_wide = Posterior(model), rng.random() < WIDE_SHARE
     optimism = OPTIMISM * (1.0 if is_wide else rng.uniform(0.2, 1.0))
-    best = model.gaits[np.argsort(-posterior.worth(model.gaits))[:ELITE]]
+    best = model.gaits[np.argsort(-posterior.trial_worths)[:ELITE]]
     gaits = np.concatenate([best, random_gaits(96)]) if is_wide else with_children(best, 0.2)
     for radius in (0.3, 0.15) if is_wide else (0.1,):
         gaits = with_children(gaits[np.argsort(-posterior.worth(gaits, optimism))[:ELITE]], radius)

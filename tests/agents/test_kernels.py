@@ -16,19 +16,17 @@ print("numba" in sys.modules)
 
 
 @pytest.mark.parametrize(
-    ("agent", "settings", "seconds"),
+    ("settings", "seconds"),
     [
-        ("actor-critic", {}, 1e9),
-        ("actor-critic", {"agent.critic": "cmac", "agent.sigma_max": 5, "agent.sigma_start": 3}, 1e9),
-        ("actor-critic", {"agent.bounds": "clip", "agent.sigma_squared": False, "agent.sigma_rate": 100}, 1e9),
-        ("planner", {}, 1e9),
-        ("actor-critic", {}, 0.002),
+        ({}, 1e9),
+        ({"agent.critic": "cmac", "agent.sigma_max": 5, "agent.sigma_start": 3}, 1e9),
+        ({"agent.bounds": "clip", "agent.sigma_squared": False, "agent.sigma_rate": 100}, 1e9),
+        ({}, 0.002),
     ],
     ids=str,
 )
-def test_a_run_is_the_same_whenever_numba_takes_over(agent, settings, seconds):
-    steps = 120 if agent == "planner" else 800
-    arguments = {"agent": agent, "steps": steps, "settings": settings | {"curve_trials": 0, "env.period_s": 0.05}}
+def test_a_run_is_the_same_whenever_numba_takes_over(settings, seconds):
+    arguments = {"steps": 800, "settings": settings | {"curve_trials": 0, "env.period_s": 0.05}}
     code = IN_PYTHON.format(seconds=seconds, arguments=arguments)
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{seconds < 1}\n"
     quadruped.train(**arguments, out="numba")

@@ -190,6 +190,12 @@ def test_a_run_of_any_length_has_few_rows():
     assert sum(map(is_row_step, range(0, 50_000_000, 50))) < 2000
 
 
+def test_the_planner_starts_without_a_heavy_library():
+    code = "import sys, quadruped; quadruped.train(agent='planner', minutes=1)"
+    code += "; print({'numba', 'scipy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
 def test_help_needs_no_heavy_library_and_scripts_run_alone():
     heavy = "{'numba', 'pybullet', 'matplotlib', 'pydantic', 'scipy', 'rich'}"
     code = f"import sys, quadruped.scripts.main as m; m.make_parser(); print({heavy} & set(sys.modules))"
