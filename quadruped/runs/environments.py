@@ -1,5 +1,7 @@
 """The environment of a run, and what its agent is told about it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -7,8 +9,10 @@ import gymnasium
 import numpy as np
 
 from quadruped.agents.protocol import Policy, Task
+from quadruped.agents.registry import import_named
 from quadruped.env import IMU_MIRROR_SIGN, QuadrupedEnv
 from quadruped.errors import InputError
+from quadruped.reward import Reward
 from quadruped.robot.model import Robot
 from quadruped.runs.config import RunConfig
 from quadruped.runs.gait_test import gait_test, start_trial
@@ -33,6 +37,14 @@ def make_env(config: RunConfig, robot: Robot | None, **changes: Any) -> Env:
 def make_test_env(config: RunConfig, robot: Robot | None) -> Env:
     """Tests are made in the perfect world, whatever the run was trained in."""
     return make_env(config, robot, **({"world": None} if robot else {}))
+
+
+@contextmanager
+def training_envs(config: RunConfig, robot: Robot | None, reward: Reward | None = None) -> Iterator[tuple[Env, Env]]:
+    """One to learn in, and one for tests. `reward` stands in for the config's name."""
+    reward = reward or (import_named(config.reward) if config.reward else None)
+    with make_env(config, robot, **({"reward": reward} if robot else {})) as env, make_test_env(config, robot) as tests:
+        yield env, tests
 
 
 def task_of(env: Env) -> Task:

@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from quadruped.agents.registry import code_name, import_named, make_agent
+from quadruped.agents.registry import code_name, make_agent
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.files import read_arrays
@@ -18,7 +18,7 @@ from quadruped.robot.load import BUNDLED, RobotLike, load_robot
 from quadruped.robot.model import Robot
 from quadruped.robot.store import read_robot, save_robot
 from quadruped.runs.config import RunConfig, expanded
-from quadruped.runs.environments import make_env, make_test_env, task_of
+from quadruped.runs.environments import Env, task_of, training_envs
 from quadruped.runs.folder import RunFolder, file_name
 from quadruped.runs.loop import Trainer
 from quadruped.runs.run import Run, reading
@@ -80,24 +80,24 @@ def train(
             file = str(Path(config).parent / Path(file).expanduser())
         body = load_robot(robot if isinstance(robot, Robot) else file, chosen.settings_of("robot"))
     where = folder or (Path(out).expanduser() if out else None)
-    return train_config(chosen, body, where, agent, reward if callable(reward) else None, watch, on_start)
+    with training_envs(chosen, body, reward if callable(reward) else None) as envs:
+        trainer = train_config(chosen, body, envs, where, agent, watch, on_start)
+    return Run(trainer.folder, agent or chosen.agent_name, chosen.gymnasium_id)
 
 
 def train_config(
     config: RunConfig,
     robot: Robot | None,
+    envs: tuple[Env, Env],
     where: RunFolder | Path | None,
     agent: str | type | None = None,
-    reward: Reward | None = None,
     watch: bool = False,
     on_start: Callable[[Trainer], None] | None = None,
-) -> Run:
-    """Train in a new folder, or go on in a RunFolder. `agent` and `reward` stand in for the config's names."""
-    agent, reward = (agent or config.agent_name, reward or (import_named(config.reward) if config.reward else None))
+) -> Trainer:
+    """Train in a new folder, or go on in a RunFolder. `agent` stands in for the config's name."""
+    env, test_env = envs
     with ExitStack() as stack:
-        env = stack.enter_context(make_env(config, robot, **({"reward": reward} if robot else {})))
-        test_env = stack.enter_context(make_test_env(config, robot))
-        learner = make_agent(agent, task_of(env), config.seed, config.settings_of("agent"))
+        learner = make_agent(agent or config.agent_name, task_of(env), config.seed, config.settings_of("agent"))
         config = config.resolved_for(learner)
         if watch and isinstance(env, QuadrupedEnv):
             from quadruped.views.window import Window
@@ -117,7 +117,7 @@ def train_config(
         if on_start:
             on_start(trainer)
         trainer.run()
-    return Run(folder, agent, config.gymnasium_id)
+    return trainer
 
 
 @functools.cache

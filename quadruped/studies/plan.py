@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,6 +30,7 @@ class Job:
     variant: str  # the settings in which it differs from the study's other runs
     config: RunConfig
     robot: Robot
+    envs_id: str  # shared by this command's jobs whose environments are alike
     agent_settings: dict[str, Any]  # with today's defaults filled in
 
     @property
@@ -69,7 +71,7 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
     """A job for each different robot, agent and variant."""
     bodies: dict[str, Robot] = {}
     cells: dict[str, Robot] = {}
-    jobs = []
+    jobs, command_id = [], uuid.uuid4().hex
     known = {agent: setting_names(agent) for agent in study.agents}
     for file, agent, variant in itertools.product(study.robots, study.agents, list(_variants(study))):
         agent = variant.get("agent.name", agent)
@@ -89,7 +91,8 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
             resolved = config.resolved_for(make_agent(agent, task_of(env), 0, config.settings_of("agent")))
         shown = _own_settings(agent, variant, known).items()
         label = ", ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in shown if key != "agent.name")
-        jobs.append(Job(cell, robot.name, label, config, robot, resolved.agent))
+        envs_id = command_id + config.model_dump_json(include={"robot", "env", "world", "reward"})
+        jobs.append(Job(cell, robot.name, label, config, robot, envs_id, resolved.agent))
     return jobs
 
 

@@ -9,7 +9,7 @@ AMBIENT = 0.58
 SHADOW_BIAS_TEXELS = 2.5
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def rasterise(points: np.ndarray, faces: np.ndarray, nearness: np.ndarray, owner: np.ndarray) -> None:
     """Keep, at each pixel, the nearest triangle and its nearness. `points` are column, row, nearness."""
     rows, columns = nearness.shape
@@ -33,7 +33,7 @@ def rasterise(points: np.ndarray, faces: np.ndarray, nearness: np.ndarray, owner
                         nearness[row, column], owner[row, column] = near, face
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def _sunlight(shadows: np.ndarray, to_sun: np.ndarray, x: float, y: float, z: float, slant: float) -> float:
     """The share of the sun that reaches a point, blended between the four nearest texels."""
     column = to_sun[0, 0] * x + to_sun[0, 1] * y + to_sun[0, 2] * z + to_sun[0, 3]
@@ -48,14 +48,14 @@ def _sunlight(shadows: np.ndarray, to_sun: np.ndarray, x: float, y: float, z: fl
     return (1.0 - s) * upper + s * lower
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def _stripe(position: float, blur: float) -> float:
     """A square wave between -1 and 1, averaged over `blur`, so that far tiles do not flicker."""
     before, after = (position - blur / 2.0) / 2.0, (position + blur / 2.0) / 2.0
     return 2.0 * (abs(before - np.floor(before) - 0.5) - abs(after - np.floor(after) - 0.5)) / blur
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, nogil=True)
 def shade(
     image: np.ndarray,
     nearness: np.ndarray,

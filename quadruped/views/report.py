@@ -4,6 +4,7 @@ import base64
 import io
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from quadruped.runs.gait_figures import gait_figures, trace_trial
 from quadruped.runs.run import Run, load
 from quadruped.runs.stress import saved_stress, stress_table
 from quadruped.studies.compare import INDEX, read_study
+from quadruped.studies.pool import usable_cores
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
 from quadruped.views import gait_plots
 from quadruped.views.camera import SIZE
@@ -74,13 +76,16 @@ def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence
         for label, runs in groups.items()
         if (done := finished(runs))
     }
-    gaits = []
-    for label, best in sorted(bests.items(), key=lambda item: -item[1]["speed_m_s"])[:MAX_STUDY_VIDEOS]:
-        if ":" not in best["agent"] or best["agent"] in trusted:
-            run = load(folder / best["run"], best["agent"] if best["agent"] in trusted else None)
-            caption = f"{label}, seed {best['seed']}: {best['speed_m_s']:.3f} m/s"
-            gaits.append({"caption": caption, "video": _video(run, STUDY_VIDEO_S, STUDY_VIDEO_SIZE)})
-    return gaits
+    fastest = sorted(bests.items(), key=lambda item: -item[1]["speed_m_s"])[:MAX_STUDY_VIDEOS]
+    shown = {label: best for label, best in fastest if ":" not in best["agent"] or best["agent"] in trusted}
+
+    def gait(label: str, best: Result) -> dict[str, str]:
+        run = load(folder / best["run"], best["agent"] if best["agent"] in trusted else None)
+        caption = f"{label}, seed {best['seed']}: {best['speed_m_s']:.3f} m/s"
+        return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, STUDY_VIDEO_SIZE)}
+
+    with ThreadPoolExecutor(usable_cores()) as threads:  # drawing and encoding both release Python's lock
+        return list(threads.map(gait, shown, shown.values()))
 
 
 def _study_section(folder: Path, trusted: Sequence[str]) -> dict[str, Any]:
