@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -47,9 +47,13 @@ class ActorCriticSettings(ActorSettings):
 
 class ActorCritic(Saved):
     Settings: type[ActorCriticSettings] = ActorCriticSettings
+    # Shared weights cannot veer by their own noise, so they bear a higher rate.
+    mirror_defaults: ClassVar[dict[str, float]] = {"actor_rate": 0.8, "halving_steps": 1000}
 
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
         defaults = {} if task.targets_poses else OTHER_TASKS
+        if self.Settings.checked(defaults | settings, "agent.").mirror:
+            defaults = defaults | self.mirror_defaults
         self.settings = chosen = self.Settings.checked(defaults | settings, "agent.")
         self.rng = np.random.default_rng(seed)
         states = States(task.observation_space)

@@ -21,6 +21,7 @@ class NaturalSettings(ActorCriticSettings):
 class NaturalActorCritic(ActorCritic):
     Settings = NaturalSettings
     settings: NaturalSettings
+    mirror_defaults = {}
 
     def __init__(self, task: Task, seed: int, **settings: Any) -> None:
         super().__init__(task, seed, **settings)

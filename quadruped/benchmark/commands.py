@@ -15,6 +15,7 @@ from quadruped.runs.environments import task_of
 from quadruped.views.camera import SIZE
 from quadruped.views.film import FPS
 
+COMPILING_MINUTES = 15  # a much shorter run never loads numba
 VIDEO_S, PEER_FRAMES = 10, 30
 LEARNER_STEPS, WARM_UP_STEPS = 1500, 100
 
@@ -24,10 +25,10 @@ def commands(options: Options) -> Iterator[dict[str, Any]]:
     help_s = median_seconds({"": lambda: subprocess.run(command_line("--help"), capture_output=True, check=True)})
     yield row("--help: s", help_s[""])
     no_cache = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "numba"), "MPLCONFIGDIR": str(scratch / "matplotlib")}
-    first, again = (cost_of("train", "--minutes", 1, "--out", scratch / name, environment=no_cache) for name in "ab")
+    short = ("train", "--minutes", COMPILING_MINUTES, "--out")
+    first, again = (cost_of(*short, scratch / name, environment=no_cache) for name in "ab")
     yield row("train, first ever: extra s", first.clock_s - again.clock_s)
-    cost_of("train", "--agent", "planner", "--minutes", 2, "--out", scratch / "warm-up")
-    cost_of("train", "--minutes", 1, "--out", scratch / "warm-up-2")
+    cost_of(*short, scratch / "warm-up")
     default = cost_of("train", "--out", scratch / "default")
     yield row("train, 80 minutes: s", default.clock_s)
     yield row("train, 80 minutes: s outside physics", default.clock_s - default.physics_s)
