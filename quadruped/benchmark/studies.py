@@ -75,4 +75,4 @@ def studies(options: Options) -> Iterator[dict[str, Any]]:
     what, bare_s = f"compare, {options.study_runs} one-minute runs", statistics.mean(before + after)
     yield row(f"{what}: s", large.clock_s, "training and gait tests alone", bare_s * options.study_runs / WORKERS)
     yield row(f"{what}: peak MB", large.peak_mb, "10 runs", small.peak_mb)
-    yield row(f"{what}: a worker's peak MB", large.child_peak_mb, "10 runs", small.child_peak_mb)
+    yield row(f"{what}: peak MB of a worker or encoder", large.child_peak_mb, "10 runs", small.child_peak_mb)
