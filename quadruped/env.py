@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from quadruped.errors import InputError, unknown
-from quadruped.physics import DEFAULT_HZ, Engine, make_physics
+from quadruped.physics import DEFAULT_HZ, Engine, default_iterations, make_physics
 from quadruped.physics.interface import Contact, State, turned
 from quadruped.posture import has_fallen
 from quadruped.reward import Reward, Step, straight_ahead
@@ -27,6 +27,7 @@ RENDER_MODES = ["human", "rgb_array"]
 class EnvSettings(Settings):
     engine: Engine = "bullet"
     physics_hz: Annotated[int, Field(ge=60, le=10_000)] = DEFAULT_HZ
+    solver_iterations: Annotated[int, Field(ge=1, le=10_000)] | None = None  # Bullet's; by default, to suit the legs
     period_s: Annotated[float, Field(ge=0.01, le=5)] = 0.4
     episode_s: Annotated[float, Field(ge=1, le=3600)] = 20.0
     imu: bool = False
@@ -60,6 +61,8 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         if (self.world.spread("latency_s") or (0, 0))[1] > self.period_s:
             raise InputError(f"world.latency_s can be one period, {self.period_s} s, at most.")
         self.robot = load_robot(robot)
+        iterations = self.settings.solver_iterations or default_iterations(self.robot)
+        self.settings = self.settings.model_copy(update={"solver_iterations": iterations})
         self.reward = reward or straight_ahead
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": 1 / self.period_s}
@@ -77,7 +80,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         joints_named(self.robot, self.world.weak_joint)  # a wrong name is refused now, not at the reset
         self._kinematics = Kinematics(self.robot)
         self.physics = make_physics(
-            self.settings.engine, self.robot, self.period_s / self._substeps, self.world.is_rough
+            self.settings.engine, self.robot, self.period_s / self._substeps, self.world.is_rough, iterations
         )
         self._view: Any = None
 

@@ -14,7 +14,6 @@ from quadruped.physics.interface import LEVEL, ORIGIN, Conditions, Contact, Phys
 from quadruped.robot.geometry import principal_axes, rpy_from_rotation
 from quadruped.robot.model import Robot
 
-SOLVER_ITERATIONS = 40
 ROBOT_GROUP, GROUND_GROUP = 1, 2
 EVERYTHING = ROBOT_GROUP | GROUND_GROUP
 
@@ -50,12 +49,12 @@ class Client:
 
 
 class BulletPhysics(Physics):
-    def __init__(self, robot: Robot, step_s: float, rough: bool) -> None:
+    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int) -> None:
         super().__init__(robot, step_s)
         self._client = client = Client()
         client.setPhysicsEngineParameter(
             fixedTimeStep=step_s,
-            numSolverIterations=SOLVER_ITERATIONS,
+            numSolverIterations=iterations,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
         )

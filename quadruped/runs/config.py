@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from quadruped.env import EnvSettings
+from quadruped.env import EnvSettings, QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.runs.gait_test import TRIALS
 from quadruped.settings import Settings, merged
 from quadruped.world import World
 
-FORMAT = 1
+FORMAT = 2
 EARLIEST_SNAPSHOT_MINUTES = 0.1
 NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
 
@@ -35,10 +35,10 @@ class RunConfig(Settings):
         """The defaults, with each layer laid over the last."""
         values: dict[str, Any] = {table: cls.model_fields[table].default for table in NAME_KEYS}
         for layer in layers:
-            values = merged(values, expanded(layer))
+            values = merged(values, expanded(_migrated(layer)))
         if values.get("format", FORMAT) != FORMAT:
             raise InputError(
-                f"This is run format {values['format']}, but this release reads {FORMAT}. Upgrade quadruped."
+                f"This is run format {values['format']}, but this release reads up to {FORMAT}. Upgrade quadruped."
             )
         config = cls.checked(values)
         if config.gymnasium_id and not config.steps:
@@ -57,11 +57,12 @@ class RunConfig(Settings):
         """The robot's or the agent's settings, without its name."""
         return {key: value for key, value in getattr(self, table).items() if key != NAME_KEYS[table]}
 
-    def resolved_for(self, agent: object) -> "RunConfig":
-        """With the defaults that the agent chose, if it lists its settings."""
-        if not isinstance(chosen := getattr(agent, "settings", None), Settings):
-            return self
-        return self.model_copy(update={"agent": self.agent | chosen.model_dump(mode="json")})
+    def resolved_for(self, agent: object, env: object) -> "RunConfig":
+        """With the defaults that they chose, so that later releases do not change a run."""
+        update: dict[str, Any] = {"env": env.settings} if isinstance(env, QuadrupedEnv) else {}
+        if isinstance(chosen := getattr(agent, "settings", None), Settings):
+            update["agent"] = self.agent | chosen.model_dump(mode="json")
+        return self.model_copy(update=update)
 
     @property
     def steps_per_minute(self) -> float:
@@ -84,6 +85,13 @@ class RunConfig(Settings):
                     f"This run was made with the code '{name}', and a run never imports code by itself. "
                     f"If you trust that code, name it again with {option}."
                 )
+
+
+def _migrated(layer: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A saved config in today's format. Runs of format 1 keep the physics that they learned with."""
+    if layer.get("format") != 1:
+        return layer
+    return merged({"env": {"solver_iterations": 40}}, {**layer, "format": FORMAT})
 
 
 def expanded(layer: Mapping[str, Any]) -> dict[str, Any]:

@@ -98,7 +98,7 @@ def train_config(
     env, test_env = envs
     with ExitStack() as stack:
         learner = make_agent(agent or config.agent_name, task_of(env), config.seed, config.settings_of("agent"))
-        config = config.resolved_for(learner)
+        config = config.resolved_for(learner, env)
         if watch and isinstance(env, QuadrupedEnv):
             from quadruped.views.window import Window
 

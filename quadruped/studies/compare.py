@@ -9,7 +9,6 @@ from typing import Any
 from quadruped.errors import InputError
 from quadruped.files import write_csv, write_text
 from quadruped.runs.folder import LOCK, RunFolder
-from quadruped.studies.identity import refuse_if_stale
 from quadruped.studies.plan import Job
 from quadruped.studies.pool import map_unordered
 from quadruped.studies.worker import RESULT, run_job
@@ -30,12 +29,9 @@ def run_study(
     if out.is_dir() and not (out / INDEX).exists() and any(path.name != LOCK for path in out.iterdir()):
         raise InputError(f"{out} holds other files, and no study. Choose another --out.")
     with RunFolder.create(out, "").locked():
-        is_done = {job.name: (out / "runs" / job.name / RESULT).exists() for job in jobs}
-        for job in {job.cell: job for job in jobs if is_done[job.name]}.values():
-            refuse_if_stale(out / "runs" / job.name, job.agent_settings, job.robot)
         index = {job.name: _identity(job) for job in jobs}
         write_text(out / INDEX, json.dumps(list(index.values())))
-        remaining = [job for job in jobs if not is_done[job.name]]
+        remaining = [job for job in jobs if not (out / "runs" / job.name / RESULT).exists()]
         done = len(jobs) - len(remaining)
         on_progress(done, "")
         for finished, (job, outcome) in enumerate(map_unordered(run_job, remaining, workers, cluster), done + 1):

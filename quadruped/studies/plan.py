@@ -31,7 +31,6 @@ class Job:
     config: RunConfig
     robot: Robot
     envs_id: str  # shared by this command's jobs whose environments are alike
-    agent_settings: dict[str, Any]  # with today's defaults filled in
 
     @property
     def name(self) -> str:
@@ -70,8 +69,8 @@ def plan(study: Study, robots_folder: Path = Path()) -> list[Job]:
 def _cells(study: Study, robots_folder: Path) -> list[Job]:
     """A job for each different robot, agent and variant."""
     bodies: dict[str, Robot] = {}
-    cells: dict[str, Robot] = {}
-    jobs, command_id = [], uuid.uuid4().hex
+    cells: dict[str, Job] = {}
+    command_id = uuid.uuid4().hex
     known = {agent: setting_names(agent) for agent in study.agents}
     for file, agent, variant in itertools.product(study.robots, study.agents, list(_variants(study))):
         agent = variant.get("agent.name", agent)
@@ -84,16 +83,14 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
             beside = robots_folder / file
             bodies[key] = load_robot(beside if os.path.isfile(beside) else file, config.settings_of("robot"))  # noqa: PTH113
         robot = bodies[key]
-        if (cell := cell_name(config, robot, cells)) in cells:
-            continue
-        cells[cell] = robot
         with make_env(config, robot) as env:
-            resolved = config.resolved_for(make_agent(agent, task_of(env), 0, config.settings_of("agent")))
+            resolved = config.resolved_for(make_agent(agent, task_of(env), 0, config.settings_of("agent")), env)
+        cell = cell_name(resolved, robot)
         shown = _own_settings(agent, variant, known).items()
         label = ", ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in shown if key != "agent.name")
         envs_id = command_id + config.model_dump_json(include={"robot", "env", "world", "reward"})
-        jobs.append(Job(cell, robot.name, label, config, robot, envs_id, resolved.agent))
-    return jobs
+        cells.setdefault(cell, Job(cell, robot.name, label, config, robot, envs_id))
+    return list(cells.values())
 
 
 def _labelled(jobs: list[Job]) -> list[Job]:

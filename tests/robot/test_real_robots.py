@@ -6,6 +6,7 @@ import pybullet_data
 import pytest
 from helpers import ROOT
 
+from quadruped.env import QuadrupedEnv
 from quadruped.robot.expand_xacro import expand
 from quadruped.robot.overrides import Overrides
 from quadruped.robot.xmlfile import read_xml
@@ -47,6 +48,17 @@ def test_it_loads_weighs_what_its_file_says_and_stands(path, cli):
     )
     assert (len(facts["legs"]), len(facts["joints"]), facts["forward"]) == LEGGED[path]
     assert facts["stands"] and facts["symmetric"] and facts["urdf"] == str(path.resolve())
+
+
+@pytest.mark.parametrize("path", present([DATA / "laikago/laikago_toes.urdf", SHARED / "phantomx/urdf/phantomx.urdf"]))
+def test_long_legs_hold_their_stance_and_do_not_creep(path):
+    with QuadrupedEnv(path) as env:
+        robot = env.robot
+        env.reset(seed=1)
+        stance = 2 * (robot.stance_rad - robot.low_rad) / (robot.high_rad - robot.low_rad) - 1
+        steps = [env.step(stance)[4] for _ in range(30)]
+    assert steps[-1]["angles"] == pytest.approx(robot.stance_rad, abs=0.04)
+    assert steps[-1]["position"] == pytest.approx(steps[5]["position"], abs=0.002)
 
 
 @pytest.mark.parametrize("path", present(OTHERS))

@@ -1,5 +1,4 @@
 import csv
-import shutil
 import socket
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from helpers import assert_same_run, saved, start, urdf_text, urdf_tree, wait_un
 from scipy import stats
 
 import quadruped
+from quadruped.agents.actor_critic import ActorCritic
 from quadruped.studies.plan import plan
 from quadruped.studies.statistics import bootstrap, median_to_walk, wilson
 from quadruped.studies.study import Study
@@ -115,20 +115,18 @@ def test_robots_that_differ_only_in_a_shape_are_not_taken_for_each_other(cli):
     study = ["compare", "--seeds", 1, "--minutes", 0.1, "--out", "study", "--robots"]
     cli(*study, "a.urdf,b.urdf")
     assert [row["robot"] for row in results("study")] == ["a.urdf", "b.urdf"]
+    edited = results("study")[1]["run"]
     saved(tree, "a.urdf")
-    assert "another version of the robot" in cli.refusal(*study, "a.urdf")
+    cli(*study, "a.urdf")
+    assert [row["run"] for row in results("study")] == [edited]
 
 
-def test_runs_made_with_other_defaults_are_not_mixed_in(on_one_worker, cli):
-    shutil.copytree(on_one_worker, "study")
-    for config in Path("study").glob("runs/*/config.toml"):
-        config.write_text(config.read_text().replace("discount = 0.8", "discount = 0.5"))
-    assert "another agent.discount" in cli.refusal(*STUDY, "--out", "study")
-    assert results("study") == results(on_one_worker)
-
-
-def test_runs_keep_the_names_that_saved_studies_gave_them():
-    assert plan(Study(seeds=1))[0].name == "crawler-actor-critic-89e990ee-seed0"
+def test_runs_made_with_other_defaults_are_not_taken_for_todays(monkeypatch):
+    study = Study(seeds=1, set={"agent.mirror": True})
+    before = plan(study)[0].name
+    assert plan(study)[0].name == before
+    monkeypatch.setattr(ActorCritic, "mirror_defaults", {"actor_rate": 0.1})
+    assert plan(study)[0].name != before
 
 
 @pytest.mark.parametrize(
