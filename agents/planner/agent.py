@@ -26,6 +26,7 @@ STEPS_PER_EXTRA_PROOF, MOST_PROOFS = 1000, 4  # that a leader must pass
 MOST_TRIMS, MAX_CORRECTION = 2, 0.4
 STRAIGHT_RAD = 0.002  # a step
 STEERING_GAIN = 0.3  # the share of a heading error to take out in a step
+PROOF_SHOVE_RAD = 1.6  # so large that only brisk steering takes it out in an episode
 # A trial's worth, in leg lengths a step, is halved by this much net turn: a part for the trial, and one for each step.
 HALVING_TURN_RAD = (0.25, 0.025)
 FALL_WORTH = -0.15
@@ -51,6 +52,9 @@ class Planner(Saved):
         self._begin_trial(phase=0)
 
     def act(self, observation: Any) -> np.ndarray:
+        if shove_rad := self._shove_rad():
+            observation = np.array(observation)
+            observation[self.heading_index] += shove_rad / np.pi
         return self.player(observation)
 
     def learn(self, transition: Transition) -> None:
@@ -63,9 +67,10 @@ class Planner(Saved):
         length = TRIAL_STEPS[min(self.model.trials // TRIALS_AT_EACH_LENGTH, len(TRIAL_STEPS) - 1)]
         if not ended and (is_proof or self.played < length):
             return
+        shove_rad = self._shove_rad()
         if is_proof:
-            self.finalists.record(self.proving, self.travel)
-        if self.travel.steps >= 2 or transition.terminated:
+            self.finalists.record(self.proving, self.travel, shove_rad)
+        if (self.travel.steps >= 2 and not shove_rad) or transition.terminated:
             self._remember(self.travel)
         if (
             ended
@@ -86,6 +91,12 @@ class Planner(Saved):
             else 0 * self.gait
         )
         return self._steered(gait, self.model.turn_gradient(gait) if self.model.trials else gait)
+
+    def _shove_rad(self) -> float:
+        """A gait that can see its heading is told in a proof that it is off course, to prove its steering too."""
+        if self.proving == NONE or self.heading_index == NONE:
+            return 0.0
+        return PROOF_SHOVE_RAD if (self.proving + self.finalists.proofs[self.proving]) % 2 else -PROOF_SHOVE_RAD
 
     def _remember(self, travel: Travel) -> None:
         steps = travel.steps

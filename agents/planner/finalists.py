@@ -28,9 +28,11 @@ class Finalists(Saved):
         self.append(row | results, dropping=[np.argmin(self._proven_scores())] if len(self) == MAX_FINALISTS else [])
         return len(self) - 1
 
-    def record(self, index: int, travel: Travel) -> None:
+    def record(self, index: int, travel: Travel, shove_rad: float) -> None:
+        """A gait that was shoved should have turned back by as much."""
         forward, turn_rad = travel.forward / travel.steps, travel.turn_rad / travel.steps
-        score = travel.progress / travel.steps - abs(forward) * min(1.0, VEERING_COST * abs(travel.turn_rad))
+        gained = forward if shove_rad else travel.progress / travel.steps
+        score = gained - abs(forward) * min(1.0, VEERING_COST * abs(travel.turn_rad + shove_rad))
         self.proofs[index] += 1
         for means, value in (
             (self.scores, score),
