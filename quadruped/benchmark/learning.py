@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from quadruped.benchmark.measure import Options, command_line, row
+from quadruped.benchmark.measure import ROUNDS, Options, command_line, row
 from quadruped.runs.config import EARLIEST_SNAPSHOT_MINUTES
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_test import TRIALS
@@ -24,7 +24,6 @@ from quadruped.studies.pool import map_unordered
 FIRST_SEED = 3000  # none from here on was used for tuning
 MAX_MINUTES = 200
 FIGURES = ("robot minutes to walk", "clock s to walk", "clock s of that whole command")
-ROUNDS = 5
 
 
 class Learner(NamedTuple):
