@@ -8,8 +8,7 @@ from pydantic import Field, model_validator
 from quadruped.errors import InputError
 
 from . import gaussian
-from .features import FeatureName, Features, FeatureSettings
-from .features.fixed import Linear
+from .features import Active, FeatureName, Features, FeatureSettings, Linear
 from .saved import Saved
 from .spaces import BoxActions, States
 
@@ -37,23 +36,42 @@ class ActorSettings(FeatureSettings):
 class GaussianActor(Saved):
     """Called with an observation, it is the policy without exploration."""
 
+    KIND = "gaussian"
+    STORED = {
+        "states": "states",
+        "actions": "actions",
+        "features": "features",
+        "theta": "theta",
+        "sigma_range": "sigma_range",
+        "resample": "resample",
+        "truncation": "truncation",
+        "sigma_squared": "sigma_squared",
+    }
+
     def __init__(self, states: States, actions: BoxActions, features: Features, settings: ActorSettings) -> None:
-        if features.size * len(actions) > MAX_PARAMETERS:
+        joints = len(actions)
+        if features.size * joints > MAX_PARAMETERS:
             raise InputError(f"The actor would have over {MAX_PARAMETERS:,} weights. Give it fewer features.")
-        self.states, self.actions, self.features = states, actions, features
-        self.sigma_min, self.sigma_max = settings.sigma_min, settings.sigma_max
-        self.sigma_start = settings.sigma_start
+        self.states = states
+        self.actions = actions
+        self.features = features
+        self.sigma_range = np.array([settings.sigma_min, settings.sigma_max])
         self.resample = settings.bounds == "resample"
         self.truncation = settings.truncation and self.resample
         self.sigma_squared = settings.sigma_squared
-        self.theta = np.zeros((features.size + 1, len(actions)))
-        if isinstance(features, Linear) and len(states) >= len(actions):
-            self.theta[: len(actions)] = -settings.recoil * np.sqrt(len(states)) * np.eye(len(actions))
-        self.theta[-1] = np.log((self.sigma_start - self.sigma_min) / (self.sigma_max - self.sigma_start))
+
+        self.theta = np.zeros((features.size + 1, joints))
+        if isinstance(features, Linear) and len(states) >= joints:
+            self.theta[:joints] = -settings.recoil * np.sqrt(len(states)) * np.eye(joints)
+        odds = (settings.sigma_start - settings.sigma_min) / (settings.sigma_max - settings.sigma_start)
+        self.theta[-1] = np.log(odds)
 
     def __call__(self, observation: Any) -> np.ndarray:
-        active, x = self.features(self.states(observation))
-        return self.without_noise(gaussian.moments(self.theta, active, x, self.sigma_min, self.sigma_max))
+        return self.without_noise(self.moments(self.features(self.states(observation))))
+
+    def moments(self, x: Active) -> np.ndarray:
+        """A row of mu and a row of sigma, with a column for each of theta's."""
+        return np.asarray(gaussian.moments(self.theta, x.numbers, x.values, self.sigma_range))
 
     def without_noise(self, mu_sigma: np.ndarray) -> np.ndarray:
         """The mean action. Mu itself is a wider motion than any that was practised, and often veers or falls."""
@@ -61,17 +79,31 @@ class GaussianActor(Saved):
 
     def explore(self, state: np.ndarray, rng: np.random.Generator, trace: np.ndarray) -> np.ndarray:
         """Draw a point in the action cube, and add its eligibility to `trace`."""
-        active, x = self.features(state)
-        low, high = self.sigma_min, self.sigma_max
-        mu_sigma = gaussian.moments(self.theta, active, x, low, high)
-        point = gaussian.sample(mu_sigma, rng.standard_normal((trace.shape[1], gaussian.DRAWS)), self.resample)
-        gaussian.add_eligibility(trace, 1.0, mu_sigma, point, active, x, low, high, self.truncation, self.sigma_squared)
-        return np.asarray(point)
+        x = self.features(state)
+        mu_sigma = self.moments(x)
+        point = self.draw(mu_sigma, rng)
+        gaussian.add_eligibility(trace, self.slopes(mu_sigma, point), x.numbers, x.values)
+        return point
 
-    def relative_entropy(self) -> float:
+    def draw(self, mu_sigma: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A point in the action cube (equation 5)."""
+        normals = rng.standard_normal((len(self.actions), gaussian.DRAWS))
+        return np.asarray(gaussian.sample(mu_sigma, normals, self.resample))
+
+    def slopes(self, mu_sigma: np.ndarray, point: np.ndarray) -> np.ndarray:
+        """How ln pi at `point` changes with the argument of each mu's tanh, and of each sigma's logistic."""
+        slopes = gaussian.eligibility(mu_sigma, point, self.truncation)
+        slopes *= gaussian.squashing_slopes(mu_sigma, self.sigma_range)
+        if self.sigma_squared:  # equations 6 and 7 diverge as sigma shrinks
+            slopes *= mu_sigma[1] ** 2
+        return np.asarray(slopes)
+
+    def relative_entropy(self, sigma_start: float) -> float:
         """The entropy left, from 1 at the start to 0 when every deviation is at its least."""
-        return float(np.log(self.sigmas() / self.sigma_min).mean() / np.log(self.sigma_start / self.sigma_min))
+        least = self.sigma_range[0]
+        return float(np.log(self.sigmas() / least).mean() / np.log(sigma_start / least))
 
     def sigmas(self) -> np.ndarray:
-        no_features = np.zeros(0, np.int64), np.zeros(0)
-        return np.asarray(gaussian.moments(self.theta, *no_features, self.sigma_min, self.sigma_max)[1])
+        """The deviations, which are the same in every state."""
+        no_features = Active(np.zeros(0, np.int64), np.zeros(0))
+        return np.asarray(self.moments(no_features)[1])

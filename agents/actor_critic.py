@@ -1,17 +1,17 @@
-"""The actor-critic of Kimura and Kobayashi (figure 1)."""
+"""The actor-critic of Kimura and Kobayashi (figure 1). Equation numbers are theirs."""
 
 import copy
 import math
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from numba import njit
 from pydantic import Field
 
 from .actor import ActorSettings, GaussianActor
 from .critic import Critic
 from .features import FEATURES, Experience, FeatureName
-from .kernels import portable_kernel
-from .protocol import Policy, Task, Transition
+from .protocol import Policy, TaskSpec, Transition
 from .saved import Saved
 from .shared_weights import SharedWeights
 from .spaces import BoxActions, States
@@ -46,74 +46,108 @@ class ActorCriticSettings(ActorSettings):
 
 
 class ActorCritic(Saved):
+    KIND = "actor-critic"
+    STORED = {
+        "rng": "rng",
+        "critic": "critic",
+        "actor": "actor",
+        "trace": "trace",
+        "steps": "steps",
+        "error_mean": "error_mean",
+        "error_variance": "error_variance",
+    }
     Settings: type[ActorCriticSettings] = ActorCriticSettings
     # Shared weights cannot veer by their own noise, so they bear a higher rate.
     mirror_defaults: ClassVar[dict[str, float]] = {"actor_rate": 0.8, "halving_steps": 1000}
 
-    def __init__(self, task: Task, seed: int, **settings: Any) -> None:
-        defaults = {} if task.targets_poses else OTHER_TASKS
-        if self.Settings.checked(defaults | settings, "agent.").mirror:
-            defaults = defaults | self.mirror_defaults
-        self.settings = chosen = self.Settings.checked(defaults | settings, "agent.")
+    def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
+        self.settings = self._resolved(task, settings)
         self.rng = np.random.default_rng(seed)
         states = States(task.observation_space)
-        self.critic = Critic(FEATURES[chosen.critic](states, chosen, self.rng), chosen.critic_rate, chosen.discount)
+        self.critic = Critic(FEATURES[self.settings.critic](states, self.settings, self.rng))
         self.actor = self.make_actor(states, BoxActions(task.action_space))
-        self.shared = SharedWeights(task, self.actor) if chosen.mirror else None
-        self.trace = np.zeros_like(self.actor.theta)
-        self.steps, self.error_mean, self.error_variance = 0, 0.0, 0.0
+        self.shared = SharedWeights(task, self.actor) if self.settings.mirror else None
+        self.trace = np.zeros_like(self.actor.theta)  # of d ln pi / d theta
+        self.steps = 0
+        self.error_mean = 0.0
+        self.error_variance = 0.0
+
+    def act(self, observation: Any) -> np.ndarray:
+        """Draw an action (5), and add its eligibility (6, 7) to the trace."""
+        point = self.actor.explore(self.actor.states(observation), self.rng, self.trace)
+        return self.actor.actions(point)
+
+    def learn(self, transition: Transition) -> None:
+        critic, actor, settings = self.critic, self.actor, self.settings
+        state = actor.states(transition.observation)
+        next_state = actor.states(transition.next_observation)
+        x = critic.features(state)
+        self.steps += 1
+
+        # The TD error (figure 1): delta = r + gamma V(s') - V(s), with V = w . x (2).
+        next_value = 0.0 if transition.terminated else critic.value(critic.features(next_state))
+        delta = transition.reward + settings.discount * next_value - critic.value(x)
+
+        # The critic (4): w += alpha delta x.
+        np.add.at(critic.w, x.numbers, settings.critic_rate * delta * x.unit_step())
+
+        # The actor (1): theta += alpha_pi delta d ln pi / d theta.
+        actor.theta += self._actor_rates() * self.policy_gradient(self._standardised(delta))
+
+        fade(self.trace, 0.0 if transition.ends_episode else settings.trace)
+        if self.shared:
+            self.shared.average(actor.theta)
+        self._adapt_features(state, transition, next_state)
+
+    def policy_gradient(self, delta: float) -> np.ndarray:
+        """The direction in which theta moves: the TD error times the eligibility's trace."""
+        return delta * self.trace
+
+    def policy(self) -> Policy:
+        return copy.deepcopy(self.actor)
 
     def make_actor(self, states: States, actions: BoxActions) -> GaussianActor:
         features = FEATURES[self.settings.actor](states, self.settings, self.rng)
         return GaussianActor(states, actions, features, self.settings)
 
-    def act(self, observation: Any) -> np.ndarray:
-        actor = self.actor
-        return actor.actions(actor.explore(actor.states(observation), self.rng, self.trace))
+    def _resolved(self, task: TaskSpec, given: dict[str, Any]) -> ActorCriticSettings:
+        """The given settings, over the defaults that suit the task."""
+        defaults = {} if task.targets_poses else OTHER_TASKS
+        if self.Settings.checked(defaults | given, "agent.").mirror:
+            defaults = defaults | self.mirror_defaults
+        return self.Settings.checked(defaults | given, "agent.")
 
-    def learn(self, transition: Transition) -> None:
-        actor, critic = self.actor, self.critic
-        state, next_state = actor.states(transition.observation), actor.states(transition.next_observation)
-        delta = critic.learn(state, transition.reward, next_state, transition.terminated)
-        ended = transition.terminated or transition.truncated
-        # A shared weight takes the sum of its twins' steps, which is the mean of twice each.
-        self.reinforce(self._standardised(delta) * (2 if self.shared else 1), 0.0 if ended else self.settings.trace)
-        if self.shared:
-            self.shared.average(actor.theta)
-        if critic.features.adapts or actor.features.adapts:
-            experience = Experience(state, transition.reward, next_state, ended, actor.relative_entropy())
-            critic.features.update(experience, critic.weights)
-            actor.features.update(experience, actor.theta)
-
-    def reinforce(self, delta: float, trace_decay: float) -> None:
+    def _actor_rates(self) -> np.ndarray:
+        """alpha_pi for each row of theta. The means' falls with experience, or their noise would make it veer."""
         settings = self.settings
-        ascend(self.actor.theta, self.trace, self.actor_rate() * delta, settings.sigma_rate * delta, trace_decay)
-
-    def actor_rate(self) -> float:
-        """It falls with experience, or the weights' own noise would keep the robot from going straight."""
-        rate = self.settings.actor_rate / self.actor.features.norm_squared
-        return rate / (1.0 + self.steps / self.settings.halving_steps)
+        first_rate = settings.actor_rate / self.actor.features.norm_squared
+        rates = np.full((len(self.trace), 1), first_rate / (1.0 + self.steps / settings.halving_steps))
+        rates[-1] = settings.sigma_rate
+        return rates
 
     def _standardised(self, delta: float) -> float:
         """The TD error in units of its recent deviation, so that one rate suits every robot and reward."""
-        self.steps += 1
         weight = 1.0 / min(self.steps, ERROR_MEMORY_STEPS)
-        delta -= self.error_mean
-        self.error_mean += weight * delta
-        self.error_variance += weight * (delta * delta - self.error_variance)
-        return max(-MAX_DEVIATIONS, min(MAX_DEVIATIONS, delta / (math.sqrt(self.error_variance) + 1e-9)))
+        centred = delta - self.error_mean
+        self.error_mean += weight * centred
+        self.error_variance += weight * (centred * centred - self.error_variance)
+        deviations = centred / (math.sqrt(self.error_variance) + 1e-9)
+        deviations = max(-MAX_DEVIATIONS, min(MAX_DEVIATIONS, deviations))
+        # A shared weight takes the sum of its twins' steps, which is the mean of twice each.
+        return 2 * deviations if self.shared else deviations
 
-    def policy(self) -> Policy:
-        return copy.deepcopy(self.actor)
+    def _adapt_features(self, state: np.ndarray, transition: Transition, next_state: np.ndarray) -> None:
+        critic, actor = self.critic, self.actor
+        if critic.features.adapts or actor.features.adapts:
+            entropy = actor.relative_entropy(self.settings.sigma_start)
+            experience = Experience(state, transition.reward, next_state, transition.ends_episode, entropy)
+            critic.features.update(experience, critic.w)
+            actor.features.update(experience, actor.theta)
 
 
-@portable_kernel
-def ascend(theta: np.ndarray, eligibility: np.ndarray, mean_step: float, sigma_step: float, decay: float) -> None:
-    """theta += alpha delta e (equation 1); then the eligibility fades. The last row is the deviations'."""
-    for row in range(len(theta)):
-        step = sigma_step if row == len(theta) - 1 else mean_step
-        for column in range(theta.shape[1]):
-            theta[row, column] += step * eligibility[row, column]
-            # A trace left to fade for ever turns into subnormal numbers, which are slow.
-            faded = decay * eligibility[row, column]
-            eligibility[row, column] = faded if abs(faded) > 1e-30 else 0.0
+@njit(cache=True)
+def fade(trace: np.ndarray, share: float) -> None:
+    """Keep a share of a trace. One left to fade for ever would turn into subnormal numbers, which are slow."""
+    for index in np.ndindex(trace.shape):
+        faded = share * trace[index]
+        trace[index] = faded if abs(faded) > 1e-30 else 0.0

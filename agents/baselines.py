@@ -11,7 +11,7 @@ from quadruped.errors import InputError, import_extra
 from quadruped.settings import Settings
 
 from .network import NetworkPolicy
-from .protocol import Policy, Task, Transition
+from .protocol import Policy, TaskSpec, Transition
 from .saved import Saved
 from .spaces import BoxActions
 
@@ -40,25 +40,32 @@ class Recorded(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> Any:
         result = self.env.step(self._actions(action))
-        self.last = Transition(None, action, float(result[1]), result[0], *result[2:])
+        observation, reward, terminated, truncated, info = result
+        self.last = Transition(None, action, float(reward), observation, terminated, truncated, info)
         return result
 
 
 class Baseline(Saved):
+    """Only its policy is stored, so it cannot be resumed."""
+
+    STORED = {}
     Settings: type[BaselineSettings] = BaselineSettings
 
-    def __init__(self, task: Task, seed: int, **settings: Any) -> None:
+    def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = self.Settings.checked(settings, "agent.")
         if not isinstance(task.observation_space, gymnasium.spaces.Box):
             raise InputError(f"sac and ppo observe Box spaces here, not {task.observation_space}.")
-        self.actions, self.seed = BoxActions(task.action_space), seed % 2**32
+        self.actions = BoxActions(task.action_space)
+        self.seed = seed % 2**32
         self.inputs = int(np.prod(task.observation_space.shape))
         self.library = import_extra("stable_baselines3", "baselines")
         self.model: Any = None
 
     def run_own_loop(self, env: gymnasium.Env[Any, Any], record: Record) -> None:
+        """Train in `env`, and hand each step to `record` until it returns false."""
         import_extra("torch", "baselines").set_num_threads(1)  # more are slower on networks this small
-        recorded, settings = Recorded(env, self.actions), self.settings
+        settings = self.settings
+        recorded = Recorded(env, self.actions)
         self.model = self.make_model(
             policy="MlpPolicy",
             env=recorded,
@@ -87,6 +94,8 @@ class Baseline(Saved):
 
 
 class Sac(Baseline):
+    KIND = "sac"
+
     def make_model(self, **arguments: Any) -> Any:
         return self.library.SAC(batch_size=128, buffer_size=200_000, ent_coef="auto_0.05", **arguments)
 
@@ -95,6 +104,7 @@ class Sac(Baseline):
 
 
 class Ppo(Baseline):
+    KIND = "ppo"
     Settings = PpoSettings
 
     def make_model(self, **arguments: Any) -> Any:

@@ -9,26 +9,48 @@ from .saved import Saved
 from .spaces import BoxActions
 
 MAX_ERROR_RAD = 0.2  # a larger heading error steers no harder
+NO_HEADING = -1
 
 
 class CyclePolicy(Saved):
+    KIND = "cycle"
+    STORED = {
+        "actions": "actions",
+        "poses": "poses",
+        "steering": "steering",
+        "heading_index": "heading_index",
+        "phase": "phase",
+        "last_heading_rad": "last_heading_rad",
+    }
+
     def __init__(
-        self, actions: BoxActions, poses: np.ndarray, steering: np.ndarray | None = None, heading_index: int = -1
+        self,
+        actions: BoxActions,
+        poses: np.ndarray,
+        steering: np.ndarray | None = None,
+        heading_index: int | None = None,
     ) -> None:
         """`steering` is added to `poses` for each radian of heading, up to `MAX_ERROR_RAD` of it."""
-        self.actions, self.poses, self.heading_index = actions, poses, heading_index
+        self.actions = actions
+        self.poses = poses
         self.steering = np.zeros_like(poses) if steering is None else steering
+        self.heading_index = NO_HEADING if heading_index is None else heading_index
         self.reset()
 
     def reset(self) -> None:
-        self.phase, self.last_heading_rad = 0, 0.0
+        self.phase = 0
+        self.last_heading_rad = 0.0
 
     def __call__(self, observation: Any) -> np.ndarray:
         pose = self.poses[self.phase]
-        if self.heading_index >= 0:
-            heading_rad = math.pi * float(observation[self.heading_index])
-            # The mean of two readings cancels the wag of a two-pose gait.
-            error_rad = min(max((heading_rad + self.last_heading_rad) / 2, -MAX_ERROR_RAD), MAX_ERROR_RAD)
-            pose, self.last_heading_rad = pose + error_rad * self.steering[self.phase], heading_rad
+        if self.heading_index != NO_HEADING:
+            pose = pose + self._heading_error_rad(observation) * self.steering[self.phase]
         self.phase = (self.phase + 1) % len(self.poses)
-        return self.actions(np.minimum(np.maximum(pose, -1.0), 1.0))
+        return self.actions(pose.clip(-1.0, 1.0))
+
+    def _heading_error_rad(self, observation: Any) -> float:
+        """The mean of two readings, which cancels the wag of a two-pose gait."""
+        heading_rad = math.pi * float(observation[self.heading_index])
+        mean_rad = (heading_rad + self.last_heading_rad) / 2
+        self.last_heading_rad = heading_rad
+        return min(max(mean_rad, -MAX_ERROR_RAD), MAX_ERROR_RAD)

@@ -10,56 +10,62 @@ A draw outside -1 to 1 is thrown away and drawn again, which makes the policy a 
 import math
 
 import numpy as np
-
-from .kernels import kernel, portable_kernel
+from numba import njit
 
 DRAWS = 6  # for each joint and action
-MAX_EXPONENT = 700.0  # beyond it, Python's exp raises an error
-ROOT_2, ROOT_2_PI = math.sqrt(2.0), math.sqrt(2.0 * math.pi)
+ROOT_2 = math.sqrt(2.0)
+ROOT_2_PI = math.sqrt(2.0 * math.pi)
 
 
-@portable_kernel
+@njit(cache=True)
 def _cdf(z: float) -> float:
     return 0.5 * math.erfc(-z / ROOT_2)
 
 
-@portable_kernel
+@njit(cache=True)
 def _pdf(z: float) -> float:
     return math.exp(-0.5 * z * z) / ROOT_2_PI
 
 
-@portable_kernel
-def moments(theta: np.ndarray, active: np.ndarray, x: np.ndarray, low: float, high: float) -> np.ndarray:
+@njit(cache=True)
+def _bounds(mu: float, sigma: float) -> tuple[float, float]:
+    """-1 and 1, in deviations from mu."""
+    return (-1.0 - mu) / sigma, (1.0 - mu) / sigma
+
+
+@njit(cache=True)
+def moments(theta: np.ndarray, active: np.ndarray, x: np.ndarray, sigma_range: np.ndarray) -> np.ndarray:
     """A row of mu and a row of sigma."""
-    result = np.zeros((2, theta.shape[1]))
+    low, high = sigma_range
+    mu_sigma = np.zeros((2, theta.shape[1]))
     for joint in range(theta.shape[1]):
-        total = 0.0
+        theta_dot_x = 0.0
         for k in range(len(active)):
-            total += theta[active[k], joint] * x[k]
-        result[0, joint] = math.tanh(total)
-        result[1, joint] = low + (high - low) / (1.0 + math.exp(min(-theta[-1, joint], MAX_EXPONENT)))
-    return result
+            theta_dot_x += theta[active[k], joint] * x[k]
+        mu_sigma[0, joint] = math.tanh(theta_dot_x)
+        mu_sigma[1, joint] = low + (high - low) / (1.0 + math.exp(-theta[-1, joint]))
+    return mu_sigma
 
 
-@portable_kernel
+@njit(cache=True)
 def mean_action(mu_sigma: np.ndarray) -> np.ndarray:
     """The mean of the draws, which the bounds pull inward from mu."""
     action = np.empty(mu_sigma.shape[1])
     for joint in range(len(action)):
-        mu, sigma = mu_sigma[0, joint], mu_sigma[1, joint]
-        lo, hi = (-1.0 - mu) / sigma, (1.0 - mu) / sigma
+        mu, sigma = mu_sigma[:, joint]
+        lo, hi = _bounds(mu, sigma)
         action[joint] = mu + sigma * (_pdf(lo) - _pdf(hi)) / (_cdf(hi) - _cdf(lo))
     return action
 
 
-@portable_kernel
+@njit(cache=True)
 def _bounded_draw(mu: float, sigma: float, normals: np.ndarray) -> float:
     for k in range(len(normals) - 1):
         if -1.0 <= mu + sigma * normals[k] <= 1.0:
             return mu + sigma * normals[k]
     # Rather than draw without end, invert the same distribution at the last number's quantile.
-    start = _cdf((-1.0 - mu) / sigma)
-    quantile = start + _cdf(normals[-1]) * (_cdf((1.0 - mu) / sigma) - start)
+    lo, hi = _bounds(mu, sigma)
+    quantile = _cdf(lo) + _cdf(normals[-1]) * (_cdf(hi) - _cdf(lo))
     below, above = -1.0, 1.0
     for _ in range(40):
         middle = (below + above) / 2.0
@@ -70,12 +76,12 @@ def _bounded_draw(mu: float, sigma: float, normals: np.ndarray) -> float:
     return below
 
 
-@portable_kernel
+@njit(cache=True)
 def sample(mu_sigma: np.ndarray, normals: np.ndarray, resample: bool) -> np.ndarray:
     """An action (equation 5), from a row of standard normal numbers for each joint."""
     action = np.empty(len(normals))
     for joint in range(len(action)):
-        mu, sigma = mu_sigma[0, joint], mu_sigma[1, joint]
+        mu, sigma = mu_sigma[:, joint]
         if resample:
             action[joint] = _bounded_draw(mu, sigma, normals[joint])
         else:
@@ -83,42 +89,52 @@ def sample(mu_sigma: np.ndarray, normals: np.ndarray, resample: bool) -> np.ndar
     return action
 
 
-@kernel
+@njit(cache=True)
 def log_density(mu_sigma: np.ndarray, action: np.ndarray, truncation: bool) -> float:
+    """ln pi at the action."""
     total = 0.0
     for joint in range(len(action)):
-        mu, sigma = mu_sigma[0, joint], mu_sigma[1, joint]
+        mu, sigma = mu_sigma[:, joint]
         total -= 0.5 * ((action[joint] - mu) / sigma) ** 2 + math.log(sigma * ROOT_2_PI)
         if truncation:
-            total -= math.log(_cdf((1.0 - mu) / sigma) - _cdf((-1.0 - mu) / sigma))
+            lo, hi = _bounds(mu, sigma)
+            total -= math.log(_cdf(hi) - _cdf(lo))
     return total
 
 
-@portable_kernel
-def add_eligibility(
-    total: np.ndarray,
-    weight: float,
-    mu_sigma: np.ndarray,
-    action: np.ndarray,
-    active: np.ndarray,
-    x: np.ndarray,
-    low: float,
-    high: float,
-    truncation: bool,
-    sigma_squared: bool,
-) -> None:
-    """Add `weight` times d ln pi / d theta to `total`, which has the shape of theta."""
+@njit(cache=True)
+def eligibility(mu_sigma: np.ndarray, action: np.ndarray, truncation: bool) -> np.ndarray:
+    """A row of d ln pi / d mu and a row of d ln pi / d sigma."""
+    slopes = np.empty_like(mu_sigma)
     for joint in range(len(action)):
-        a, mu, sigma = action[joint], mu_sigma[0, joint], mu_sigma[1, joint]
-        variance = sigma * sigma
-        by_mu = (a - mu) / variance  # equation 6
-        by_sigma = ((a - mu) * (a - mu) - variance) / (variance * sigma)  # equation 7
+        mu, sigma = mu_sigma[:, joint]
+        a = action[joint]
+        slopes[0, joint] = (a - mu) / sigma**2  # equation 6
+        slopes[1, joint] = ((a - mu) ** 2 - sigma**2) / sigma**3  # equation 7
         if truncation:  # the gradient of -ln(Phi(hi) - Phi(lo))
-            lo, hi = (-1.0 - mu) / sigma, (1.0 - mu) / sigma
+            lo, hi = _bounds(mu, sigma)
             scale = sigma * (_cdf(hi) - _cdf(lo))
-            by_mu += (_pdf(hi) - _pdf(lo)) / scale
-            by_sigma += (hi * _pdf(hi) - lo * _pdf(lo)) / scale
-        step = weight * variance if sigma_squared else weight  # 6 and 7 diverge as sigma shrinks
+            slopes[0, joint] += (_pdf(hi) - _pdf(lo)) / scale
+            slopes[1, joint] += (hi * _pdf(hi) - lo * _pdf(lo)) / scale
+    return slopes
+
+
+@njit(cache=True)
+def squashing_slopes(mu_sigma: np.ndarray, sigma_range: np.ndarray) -> np.ndarray:
+    """The slopes of the tanh that gave each mu, and of the logistic that gave each sigma."""
+    low, high = sigma_range
+    slopes = np.empty_like(mu_sigma)
+    for joint in range(mu_sigma.shape[1]):
+        mu, sigma = mu_sigma[:, joint]
+        slopes[0, joint] = 1.0 - mu * mu
+        slopes[1, joint] = (sigma - low) * (high - sigma) / (high - low)
+    return slopes
+
+
+@njit(cache=True)
+def add_eligibility(total: np.ndarray, slopes: np.ndarray, active: np.ndarray, x: np.ndarray) -> None:
+    """Add d ln pi / d theta to `total`, from the slopes by theta[:-1] . x and by theta[-1]."""
+    for joint in range(slopes.shape[1]):
         for k in range(len(active)):
-            total[active[k], joint] += step * by_mu * (1.0 - mu * mu) * x[k]
-        total[-1, joint] += step * by_sigma * (sigma - low) * (high - sigma) / (high - low)
+            total[active[k], joint] += slopes[0, joint] * x[k]
+        total[-1, joint] += slopes[1, joint]

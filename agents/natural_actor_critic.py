@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from .actor_critic import ActorCritic, ActorCriticSettings, Rate, Share, ascend
-from .kernels import kernel
-from .protocol import Task
+from .actor_critic import ActorCritic, ActorCriticSettings, Rate, Share, fade
+from .protocol import TaskSpec
 
 FORGETTING = 0.02  # of the advantage weights each step, since the policy that they describe is changing
 
@@ -19,37 +18,29 @@ class NaturalSettings(ActorCriticSettings):
 
 
 class NaturalActorCritic(ActorCritic):
+    KIND = "natural-actor-critic"
+    STORED = ActorCritic.STORED | {"advantage": "u"}
     Settings = NaturalSettings
     settings: NaturalSettings
     mirror_defaults = {}
 
-    def __init__(self, task: Task, seed: int, **settings: Any) -> None:
+    def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         super().__init__(task, seed, **settings)
-        self.eligibility, self.advantage = np.zeros_like(self.trace), np.zeros_like(self.trace)
+        self.psi = np.zeros_like(self.trace)  # d ln pi / d theta of the last action
+        self.u = np.zeros_like(self.trace)  # the advantage is u . psi
 
     def act(self, observation: Any) -> np.ndarray:
-        actor = self.actor
-        return actor.actions(actor.explore(actor.states(observation), self.rng, self.eligibility))
+        self.psi = np.zeros_like(self.trace)
+        point = self.actor.explore(self.actor.states(observation), self.rng, self.psi)
+        self.trace += self.psi
+        return self.actor.actions(point)
 
-    def reinforce(self, delta: float, trace_decay: float) -> None:
-        settings = self.settings
-        fit_advantage(self.advantage, self.eligibility, self.trace, delta, settings.advantage_rate, trace_decay)
-        ascend(self.actor.theta, self.advantage, self.actor_rate(), settings.sigma_rate, 1.0 - FORGETTING)
-
-
-@kernel
-def fit_advantage(w: np.ndarray, psi: np.ndarray, trace: np.ndarray, delta: float, alpha: float, decay: float) -> None:
-    """Fit delta by w . psi, where psi = d ln pi / d theta. At the fit, w is the natural gradient.
-
-    w += alpha (delta z - (w . psi) psi), with z the trace of psi. Clears psi.
-    """
-    w, psi, trace = w.reshape(-1), psi.reshape(-1), trace.reshape(-1)
-    predicted, norm_squared = 0.0, 0.0
-    for i in range(len(w)):
-        predicted += w[i] * psi[i]
-        norm_squared += psi[i] * psi[i]
-    step = alpha / (1.0 + alpha * norm_squared)  # the implicit step, which cannot overshoot
-    for i in range(len(w)):
-        z = trace[i] + psi[i]
-        w[i] += step * (delta * z - predicted * psi[i])
-        trace[i], psi[i] = decay * z if abs(z) > 1e-30 else 0.0, 0.0
+    def policy_gradient(self, delta: float) -> np.ndarray:
+        """Fit delta by u . psi. At the fit, u is the natural gradient."""
+        alpha = self.settings.advantage_rate
+        step = alpha / (1.0 + alpha * np.vdot(self.psi, self.psi))  # the implicit step, which cannot overshoot
+        predicted = np.vdot(self.u, self.psi)
+        gradient = self.u + step * (delta * self.trace - predicted * self.psi)
+        self.u = gradient.copy()
+        fade(self.u, 1.0 - FORGETTING)
+        return np.asarray(gradient)

@@ -1,6 +1,6 @@
 """A neural network policy as plain arrays, so that playing it needs neither PyTorch nor pickle."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,21 +8,32 @@ import numpy as np
 from .saved import Saved
 from .spaces import BoxActions
 
+ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "tanh": np.tanh,
+    "relu": lambda x: np.maximum(x, 0),
+    "clip": lambda x: x.clip(-1, 1),
+}
+
 
 class NetworkPolicy(Saved):
-    def __init__(self, actions: BoxActions, layers: Sequence[np.ndarray], hidden: str, output: str) -> None:
-        """Each layer has a row for each input, then a row of biases. Activations are relu, tanh or clip."""
-        self.actions, self.depth, self.hidden, self.output = actions, len(layers), hidden, output
-        vars(self).update({f"layer{index}": layer for index, layer in enumerate(layers)})
+    KIND = "network"
+    STORED = {"actions": "actions", "layers": "weights", "hidden": "hidden", "output": "output"}
+
+    def __init__(self, actions: BoxActions, weights: Sequence[np.ndarray], hidden: str, output: str) -> None:
+        """Each layer's weights have a row for each input, then a row of biases. The rest name activations."""
+        self.actions = actions
+        self.weights = list(weights)
+        self.hidden = hidden
+        self.output = output
 
     @property
     def layers(self) -> list[tuple[np.ndarray, str]]:
-        last = self.depth - 1
-        return [(getattr(self, f"layer{i}"), self.output if i == last else self.hidden) for i in range(self.depth)]
+        """Each layer's weights and activation."""
+        activations = [self.hidden] * (len(self.weights) - 1) + [self.output]
+        return list(zip(self.weights, activations))
 
     def __call__(self, observation: Any) -> np.ndarray:
         x = np.ravel(observation).astype(float)
-        for layer, activation in self.layers:
-            x = x @ layer[:-1] + layer[-1]
-            x = np.tanh(x) if activation == "tanh" else x.clip(*((0, None) if activation == "relu" else (-1, 1)))
+        for weights, activation in self.layers:
+            x = ACTIVATIONS[activation](x @ weights[:-1] + weights[-1])
         return self.actions(x)

@@ -6,11 +6,11 @@ With `critic="clustered"` it is the paper's proposed method, and with the defaul
 from typing import Annotated, Any
 
 import numpy as np
+from numba import njit
 from pydantic import Field
 
 from .features import Experience
-from .kernels import kernel
-from .protocol import Task, Transition
+from .protocol import TaskSpec, Transition
 from .tables import TableLearner, TableSettings, roulette
 
 MAX_EPISODE_STEPS = 1000  # a longer episode is shared out in parts
@@ -23,15 +23,25 @@ class ProfitSharingSettings(TableSettings):
 
 
 class ProfitSharing(TableLearner):
+    KIND = "profit-sharing"
+    STORED = TableLearner.STORED | {
+        "steps": "steps",
+        "states": "states",
+        "chosen": "chosen",
+        "rewards": "rewards",
+        "entropies": "entropies",
+        "residual_entropy": "residual_entropy",
+    }
     Settings = ProfitSharingSettings
 
-    def __init__(self, task: Task, seed: int, **settings: Any) -> None:
+    def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = ProfitSharingSettings.checked(settings, "agent.")
         super().__init__(task, seed, self.settings)
         self.steps = 0
         self.states = np.zeros((MAX_EPISODE_STEPS + 1, len(self.table.states)))
         self.chosen = np.zeros(MAX_EPISODE_STEPS, np.int64)
-        self.rewards, self.entropies = np.zeros((2, MAX_EPISODE_STEPS))
+        self.rewards = np.zeros(MAX_EPISODE_STEPS)
+        self.entropies = np.zeros(MAX_EPISODE_STEPS)
         self.residual_entropy = 1.0  # of the last episode (equation 2)
 
     def act(self, observation: Any) -> Any:
@@ -44,7 +54,7 @@ class ProfitSharing(TableLearner):
     def learn(self, transition: Transition) -> None:
         self.rewards[self.steps] = transition.reward
         self.steps += 1
-        if not (transition.terminated or transition.truncated or self.steps == MAX_EPISODE_STEPS):
+        if not (transition.ends_episode or self.steps == MAX_EPISODE_STEPS):
             return
         table, states, steps = self.table, self.states, self.steps
         states[steps] = table.states(transition.next_observation)
@@ -53,15 +63,16 @@ class ProfitSharing(TableLearner):
             if table.features.adapts:
                 experience = Experience(states[step], credit, states[step + 1], step == steps - 1, self.entropies[step])
                 table.features.update(experience, table.weights)
-        self.residual_entropy, self.steps = float(self.entropies[:steps].mean()), 0
+        self.residual_entropy = float(self.entropies[:steps].mean())
+        self.steps = 0
 
 
-@kernel
+@njit(cache=True)
 def _rule_weights(credits: np.ndarray, first_weight: float) -> np.ndarray:
     return np.maximum(first_weight + credits, LEAST_WEIGHT_SHARE * first_weight)
 
 
-@kernel
+@njit(cache=True)
 def _credits(rewards: np.ndarray, decay: float) -> np.ndarray:
     """Each rule's share of the rewards that came after it: the sum of decay^k r(t + k)."""
     credits = rewards.copy()

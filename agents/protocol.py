@@ -1,27 +1,49 @@
 """What the training loop asks of an agent, and what it gives one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from gymnasium import Space
 
+from quadruped import defaults
+
 Policy = Callable[[Any], Any]  # observation -> action, with no exploration; it may have a reset()
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    """All that an agent is told about its environment."""
+class TaskSpec:
+    """All that an agent is told about its task. An environment other than the robot has only the spaces."""
 
     observation_space: Space[Any]
     action_space: Space[Any]
-    targets_poses: bool = False  # whether an action is a target for the first numbers of the observation
+    parts: Mapping[str, slice] = field(default_factory=dict)  # of the observation, by name
+    period_s: float = defaults.PERIOD_S
     # If the body has a left-right symmetry, an action's image is `mirror_sign * action[mirror_order]`.
     mirror_order: np.ndarray | None = None
     mirror_sign: np.ndarray | None = None
-    heading_index: int | None = None  # where the observation holds the heading over pi, if it does
     sensor_mirror_sign: tuple[float, ...] = ()  # what the mirror does to the numbers after the joint angles
+
+    @property
+    def targets_poses(self) -> bool:
+        """Whether an action is a target for the joint angles that are observed."""
+        return "angles" in self.parts
+
+    @property
+    def heading_index(self) -> int | None:
+        """Where the observation holds the heading over pi, if it does."""
+        return self.parts["heading"].start if "heading" in self.parts else None
+
+
+class Motion(NamedTuple):
+    """How a robot's trunk moved in one step."""
+
+    forward_legs: float  # leg lengths along its own heading
+    sideways_legs: float  # to its left
+    turn_rad: float  # to the left
+    heading_rad: float  # the net turn since the episode began
+    tilt_rad: float
 
 
 class Transition(NamedTuple):
@@ -32,6 +54,11 @@ class Transition(NamedTuple):
     terminated: bool  # the task ended, as in a fall
     truncated: bool  # only the episode's time ran out
     info: dict[str, Any]
+    motion: Motion | None = None  # None where there is no robot
+
+    @property
+    def ends_episode(self) -> bool:
+        return self.terminated or self.truncated
 
 
 class Agent(Protocol):
@@ -40,7 +67,8 @@ class Agent(Protocol):
     def act(self, observation: Any) -> Any:
         """The next action, with exploration."""
 
-    def learn(self, transition: Transition) -> None: ...
+    def learn(self, transition: Transition) -> None:
+        """Learn from what the last action led to."""
 
     def policy(self) -> Policy:
         """The best policy so far. Calling this, or it, must not change the agent."""
@@ -48,4 +76,5 @@ class Agent(Protocol):
     def state(self) -> dict[str, np.ndarray]:
         """Everything that `restore` needs in order to go on exactly, the random generator included."""
 
-    def restore(self, state: dict[str, np.ndarray]) -> None: ...
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        """Go on from a `state()`, on a newly built agent."""

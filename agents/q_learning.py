@@ -3,11 +3,11 @@
 from typing import Annotated, Any
 
 import numpy as np
+from numba import njit
 from pydantic import Field
 
 from .features import Experience
-from .kernels import kernel
-from .protocol import Task, Transition
+from .protocol import TaskSpec, Transition
 from .tables import TableLearner, TableSettings, roulette
 
 
@@ -18,12 +18,14 @@ class QSettings(TableSettings):
 
 
 class QLearning(TableLearner):
+    KIND = "q-learning"
     Settings = QSettings
 
-    def __init__(self, task: Task, seed: int, **settings: Any) -> None:
+    def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = QSettings.checked(settings, "agent.")
         super().__init__(task, seed, self.settings)
-        self.chosen, self.entropy = 0, 1.0
+        self.chosen = 0  # the last action's number
+        self.entropy = 1.0  # of that choice
 
     def act(self, observation: Any) -> Any:
         values = self.table.values(self.table.states(observation))
@@ -32,22 +34,18 @@ class QLearning(TableLearner):
 
     def learn(self, transition: Transition) -> None:
         table, settings = self.table, self.settings
-        state, next_state = table.states(transition.observation), table.states(transition.next_observation)
-        discount = 0.0 if transition.terminated else settings.discount
-        delta = _td_error(table.values(state)[self.chosen], transition.reward, discount, table.values(next_state))
+        state = table.states(transition.observation)
+        next_state = table.states(transition.next_observation)
+        # delta = r + gamma max_a Q(s', a) - Q(s, a)
+        next_value = 0.0 if transition.terminated else table.values(next_state).max()
+        delta = transition.reward + settings.discount * next_value - table.values(state)[self.chosen]
         table.add(state, self.chosen, settings.rate * delta)
-        ended = transition.terminated or transition.truncated
-        table.features.update(Experience(state, transition.reward, next_state, ended, self.entropy), table.weights)
+        experience = Experience(state, transition.reward, next_state, transition.ends_episode, self.entropy)
+        table.features.update(experience, table.weights)
 
 
-@kernel
+@njit(cache=True)
 def _epsilon_greedy(values: np.ndarray, epsilon: float) -> np.ndarray:
     """Each action's probability. Tied best actions share theirs."""
     is_best = values == values.max()
     return epsilon / len(values) + (1.0 - epsilon) * is_best / is_best.sum()
-
-
-@kernel
-def _td_error(value: float, reward: float, gamma: float, next_values: np.ndarray) -> float:
-    """delta = r + gamma max_a Q(s', a) - Q(s, a)."""
-    return float(reward + gamma * next_values.max() - value)

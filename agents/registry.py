@@ -1,6 +1,5 @@
-"""Agents by name, and their policies from saved arrays. Modules are imported only when named."""
+"""Agents by name. A module is imported only when its agent is named."""
 
-import importlib
 import inspect
 import os
 import pkgutil
@@ -9,10 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from quadruped.errors import InputError, unknown
-from quadruped.files import Arrays
 
-from .protocol import Agent, Policy, Task
-from .saved import Saved, rebuilt
+from .protocol import Agent, TaskSpec
 
 AGENTS = {
     "actor-critic": "actor_critic:ActorCritic",
@@ -24,13 +21,6 @@ AGENTS = {
     "profit-sharing": "profit_sharing:ProfitSharing",
     "sac": "baselines:Sac",
     "ppo": "baselines:Ppo",
-}
-POLICY_MODULES = {
-    "GaussianActor": "actor",
-    "MixtureActor": "mixture_actor_critic",
-    "GreedyPolicy": "tables",
-    "CyclePolicy": "cycle",
-    "NetworkPolicy": "network",
 }
 METHODS = ("act", "learn", "policy", "state", "restore")
 
@@ -51,6 +41,7 @@ def import_named(name: str) -> Any:
 
 
 def agent_class(agent: str | type) -> Any:
+    """The class that a name stands for. Raises InputError if it is no agent."""
     if isinstance(agent, str) and agent in AGENTS:
         return pkgutil.resolve_name(f"{__package__}.{AGENTS[agent]}")
     if isinstance(agent, str) and ":" not in agent:
@@ -66,7 +57,8 @@ def setting_names(agent: str) -> set[str] | None:
     return None if ":" in agent else set(agent_class(agent).Settings.model_fields)
 
 
-def make_agent(agent: str | type, task: Task, seed: int, settings: Mapping[str, Any]) -> Agent:
+def make_agent(agent: str | type, task: TaskSpec, seed: int, settings: Mapping[str, Any]) -> Agent:
+    """A new agent. Raises InputError if it refuses the task or the settings."""
     build = agent_class(agent)
     try:
         inspect.signature(build).bind(task, seed, **settings)
@@ -74,14 +66,3 @@ def make_agent(agent: str | type, task: Task, seed: int, settings: Mapping[str, 
         raise InputError(f"{code_name(agent)} cannot be built as Class(task, seed, **settings): {error}.") from None
     made: Agent = build(task, seed, **settings)
     return made
-
-
-def policy_arrays(policy: Policy) -> Arrays:
-    """The policy as arrays, or nothing if it is a user's own code."""
-    return policy.state() if isinstance(policy, Saved) and type(policy).__name__ in POLICY_MODULES else {}
-
-
-def policy_from(arrays: Arrays) -> Policy:
-    importlib.import_module(f"{__package__}.{POLICY_MODULES[arrays['class'].item()]}")
-    policy: Policy = rebuilt(arrays)
-    return policy

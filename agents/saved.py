@@ -1,59 +1,104 @@
-"""Objects whose whole state is plain arrays, so that saving them needs no pickle."""
+"""Learners and policies as named arrays, which are part of the run format."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
 
+from quadruped.errors import FormatError
 from quadruped.files import Arrays, prefixed, section
 
 
 class Saved:
-    """Saves every attribute that is an array, a number, a text, a generator or another Saved.
+    """An object that is stored under a stable `KIND`, as the arrays that `STORED` names.
 
-    Class and attribute names are part of the run format: renaming one needs a migration.
+    `STORED` maps a name in the file to an attribute, so classes and attributes can be renamed freely. An
+    attribute may hold an array, a number, a text, a random generator, a list of arrays or another Saved.
     """
 
-    classes: ClassVar[dict[str, type["Saved"]]] = {}
-
-    def __init_subclass__(cls) -> None:
-        Saved.classes.setdefault(cls.__name__, cls)
+    KIND: ClassVar[str]
+    STORED: ClassVar[dict[str, str]]
+    GROWS: ClassVar[bool] = False  # whether its arrays gain and lose rows
 
     def state(self) -> Arrays:
-        arrays = {"class": np.array(type(self).__name__)}
-        for name, value in vars(self).items():
-            if isinstance(value, Saved):
-                arrays |= prefixed(name, value.state())
-            elif isinstance(value, np.random.Generator):
-                arrays[f"{name}.generator"] = np.array(json.dumps(value.bit_generator.state))
-            elif isinstance(value, np.ndarray | np.generic | int | float | str):
-                arrays[name] = np.array(value)
+        """The object as arrays."""
+        arrays = {"kind": np.array(self.KIND)}
+        for name, attribute in self.STORED.items():
+            arrays |= _encoded(name, getattr(self, attribute))
         return arrays
 
     def restore(self, state: Arrays) -> None:
-        for name in {key.partition(".")[0] for key in state} - {"class"}:
-            value: Any
-            if name in state:
-                value = state[name].copy() if state[name].ndim else state[name].item()
-            elif f"{name}.generator" in state:
-                value = np.random.default_rng()
-                value.bit_generator.state = json.loads(state[f"{name}.generator"].item())
-            elif isinstance(vars(self).get(name), Saved):
-                value = vars(self)[name]
-                value.restore(section(name, state))
-            else:
-                value = rebuilt(section(name, state))
-            vars(self)[name] = value
-
-    def append(self, row: Mapping[str, Any], dropping: Sequence[Any] = ()) -> None:
-        """Add a row to each of the named arrays, and take out the rows numbered in `dropping`."""
-        for name, value in row.items():
-            vars(self)[name] = np.concatenate([np.delete(vars(self)[name], list(dropping), axis=0), [value]])
+        """Take over the `state()` of an object with the same settings. Raises FormatError for any other."""
+        _require_names(type(self), state)
+        for name, attribute in self.STORED.items():
+            present = getattr(self, attribute)
+            if isinstance(present, Saved):
+                present.restore(section(name, state))
+                continue
+            if isinstance(present, np.random.Generator):
+                present.bit_generator.state = json.loads(state[name].item())
+                continue
+            stored = _array_named(name, state)
+            _require_fit(f"{self.KIND}'s '{name}'", stored, np.asarray(present), self.GROWS)
+            setattr(self, attribute, _decoded(stored))
 
 
-def rebuilt(state: Arrays) -> Any:
-    """The object that gave `state`. Only a class that is already imported can be named."""
-    saved = object.__new__(Saved.classes[state["class"].item()])
-    saved.restore(state)
+def rebuilt(state: Arrays, classes: Iterable[type[Saved]]) -> Any:
+    """The object that gave `state`. It and its parts must be of `classes`, and hold nothing but what is stored."""
+    by_kind = {known.KIND: known for known in classes}
+    kind = _array_named("kind", state).item()
+    if kind not in by_kind:
+        raise FormatError(f"'{kind}' is no known kind")
+    _require_names(by_kind[kind], state)
+    saved = object.__new__(by_kind[kind])
+    for name, attribute in saved.STORED.items():
+        inner = section(name, state)
+        if "kind" in inner:
+            value = rebuilt(inner, by_kind.values())
+        elif inner:
+            value = [_array_named(str(index), inner) for index in range(len(inner))]
+        else:
+            value = _decoded(state[name])
+        setattr(saved, attribute, value)
     return saved
+
+
+def _encoded(name: str, value: Any) -> Arrays:
+    if isinstance(value, Saved):
+        return prefixed(name, value.state())
+    if isinstance(value, np.random.Generator):
+        return {name: np.array(json.dumps(value.bit_generator.state))}
+    if isinstance(value, list):
+        return {f"{name}.{index}": np.array(item) for index, item in enumerate(value)}
+    if isinstance(value, np.ndarray | np.generic | int | float | str):
+        return {name: np.array(value)}
+    raise TypeError(f"'{name}' is a {type(value).__name__}, which cannot be stored")
+
+
+def _decoded(array: np.ndarray) -> Any:
+    return array.copy() if array.ndim else array.item()
+
+
+def _array_named(name: str, state: Arrays) -> np.ndarray:
+    if name not in state:
+        raise FormatError(f"'{name}' is missing")
+    return state[name]
+
+
+def _require_names(expected: type[Saved], state: Arrays) -> None:
+    kind = _array_named("kind", state).item()
+    if kind != expected.KIND:
+        raise FormatError(f"it holds a '{kind}' in place of a '{expected.KIND}'")
+    names = {key.partition(".")[0] for key in state} - {"kind"}
+    if missing := expected.STORED.keys() - names:
+        raise FormatError(f"{kind} lacks '{min(missing)}'")
+    if unknown := names - expected.STORED.keys():
+        raise FormatError(f"{kind} has an unknown '{min(unknown)}'")
+
+
+def _require_fit(what: str, stored: np.ndarray, present: np.ndarray, grows: bool) -> None:
+    first_axis = 1 if grows else 0
+    same_shape = stored.ndim == present.ndim and stored.shape[first_axis:] == present.shape[first_axis:]
+    if not same_shape or stored.dtype.kind != present.dtype.kind:
+        raise FormatError(f"{what} is {stored.dtype}{list(stored.shape)}, not {present.dtype}{list(present.shape)}")

@@ -5,14 +5,14 @@ import numpy as np
 from quadruped.errors import InputError
 
 from .actor import GaussianActor
-from .features.fixed import Linear
-from .protocol import Task
+from .features import Linear
+from .protocol import TaskSpec
 
 
 class SharedWeights:
     """Keeps the action in a mirrored state the mirror image of the action, by pairing each weight with a twin."""
 
-    def __init__(self, task: Task, actor: GaussianActor) -> None:
+    def __init__(self, task: TaskSpec, actor: GaussianActor) -> None:
         order, sign = task.mirror_order, task.mirror_sign
         if order is None or sign is None:
             raise InputError("agent.mirror needs a robot whose left and right are alike. Leave it out.")
@@ -24,5 +24,6 @@ class SharedWeights:
         self._signs = np.vstack([np.outer([*sign, *task.sensor_mirror_sign, 1.0], sign), np.ones(len(order))])
 
     def average(self, theta: np.ndarray) -> None:
+        """Give each weight and its twin their mean, in place."""
         theta += self._signs * theta.take(self._twins)
         theta *= 0.5

@@ -15,8 +15,15 @@ MAX_DIMENSIONS = 256
 MAX_DISCRETE_ACTIONS = 4096
 
 
+def _is_cube(low: np.ndarray, high: np.ndarray) -> bool:
+    return bool((low == -1).all() and (high == 1).all())
+
+
 class States(Saved):
     """Observations as points in the cube. An unbounded number is squashed by tanh."""
+
+    KIND = "states"
+    STORED = {"levels": "levels", "unbounded": "unbounded", "middle": "middle", "reach": "reach", "is_cube": "is_cube"}
 
     def __init__(self, space: Space[Any]) -> None:
         if isinstance(space, Box):
@@ -31,11 +38,11 @@ class States(Saved):
         if len(low) > MAX_DIMENSIONS:
             raise InputError(f"The agents observe {MAX_DIMENSIONS} numbers at most, not {len(low)}.")
         self.unbounded = np.maximum(-low, high) > UNBOUNDED
-        low, high = np.where(self.unbounded, -1.0, low), np.where(self.unbounded, 1.0, high)
-        self.middle, self.reach = (low + high) / 2, np.maximum((high - low) / 2, 1e-12)
-        self.is_cube = (
-            bool((low == -1).all() and (high == 1).all() and not self.unbounded.any()) and space.shape == low.shape
-        )
+        low = np.where(self.unbounded, -1.0, low)
+        high = np.where(self.unbounded, 1.0, high)
+        self.middle = (low + high) / 2
+        self.reach = np.maximum((high - low) / 2, 1e-12)
+        self.is_cube = _is_cube(low, high) and not self.unbounded.any() and space.shape == low.shape
 
     def __len__(self) -> int:
         return len(self.middle)
@@ -50,6 +57,9 @@ class States(Saved):
 class BoxActions(Saved):
     """Points in the cube as actions."""
 
+    KIND = "box-actions"
+    STORED = {"middle": "middle", "reach": "reach", "is_cube": "is_cube"}
+
     def __init__(self, space: Space[Any]) -> None:
         if not isinstance(space, Box) or len(space.shape) != 1 or not space.is_bounded():
             raise InputError(
@@ -57,8 +67,9 @@ class BoxActions(Saved):
                 "For discrete actions, use q-learning or profit-sharing."
             )
         low, high = space.low.astype(float), space.high.astype(float)
-        self.middle, self.reach = (low + high) / 2, (high - low) / 2
-        self.is_cube = bool((low == -1).all() and (high == 1).all())
+        self.middle = (low + high) / 2
+        self.reach = (high - low) / 2
+        self.is_cube = _is_cube(low, high)
 
     def __len__(self) -> int:
         return len(self.middle)

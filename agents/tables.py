@@ -5,13 +5,13 @@ import math
 from typing import Annotated, Any
 
 import numpy as np
+from numba import njit
 from pydantic import Field
 
 from quadruped.errors import InputError
 
 from .features import FEATURES, FeatureName, Features, FeatureSettings
-from .kernels import kernel
-from .protocol import Policy, Task
+from .protocol import Policy, TaskSpec
 from .saved import Saved
 from .spaces import States, action_table
 
@@ -24,28 +24,40 @@ class TableSettings(FeatureSettings):
 
 
 class GreedyPolicy(Saved):
+    """Takes the action with the highest value, which is linear in features."""
+
+    KIND = "greedy"
+    STORED = {"states": "states", "features": "features", "actions": "actions", "weights": "weights"}
+
     def __init__(self, states: States, features: Features, actions: np.ndarray) -> None:
         if features.size * len(actions) > MAX_WEIGHTS:
             raise InputError(
                 f"{features.size:,} features times {len(actions):,} actions are over the limit of {MAX_WEIGHTS:,} "
                 "weights. Tables do not scale to this many joints; use an actor-critic or the planner."
             )
-        self.states, self.features, self.actions = states, features, actions
+        self.states = states
+        self.features = features
+        self.actions = actions
         self.weights = np.zeros((features.size, len(actions)))
 
     def __call__(self, observation: Any) -> Any:
         return self.actions[self.values(self.states(observation)).argmax()].copy()
 
     def values(self, state: np.ndarray) -> np.ndarray:
-        return np.asarray(_weighted_sum(self.weights, *self.features(state)))
+        """The value of each action in a state."""
+        x = self.features(state)
+        return np.asarray(x.values @ self.weights[x.numbers])
 
     def add(self, state: np.ndarray, action: int, amount: float) -> None:
         """Raise the value of an action in a state by `amount`."""
-        _add(self.weights, *self.features(state), action, amount)
+        x = self.features(state)
+        np.add.at(self.weights[:, action], x.numbers, amount * x.unit_step())
 
 
 class TableLearner(Saved):
-    def __init__(self, task: Task, seed: int, settings: TableSettings) -> None:
+    STORED = {"rng": "rng", "table": "table"}
+
+    def __init__(self, task: TaskSpec, seed: int, settings: TableSettings) -> None:
         self.rng = np.random.default_rng(seed)
         states = States(task.observation_space)
         features = FEATURES[settings.critic](states, settings, self.rng)
@@ -55,29 +67,16 @@ class TableLearner(Saved):
         return copy.deepcopy(self.table)
 
 
-@kernel
-def _weighted_sum(weights: np.ndarray, active: np.ndarray, x: np.ndarray) -> np.ndarray:
-    values = np.zeros(weights.shape[1])
-    for k in range(len(active)):
-        for action in range(len(values)):
-            values[action] += weights[active[k], action] * x[k]
-    return values
-
-
-@kernel
-def _add(weights: np.ndarray, active: np.ndarray, x: np.ndarray, action: int, amount: float) -> None:
-    norm_squared = max(np.sum(x * x), 0.1)
-    for k in range(len(active)):
-        weights[active[k], action] += amount * x[k] / norm_squared
-
-
-@kernel
+@njit(cache=True)
 def roulette(weights: np.ndarray, uniform: float) -> tuple[int, float]:
     """An action drawn in proportion to its weight, and the residual entropy of that choice.
 
     I(s) = -sum p log p / log(number of actions) is Arifuku, Kajikawa and Nomura's equation 1.
     """
-    total, entropy, chosen, below = weights.sum(), 0.0, 0, 0.0
+    total = weights.sum()
+    chosen = 0
+    entropy = 0.0
+    below = 0.0  # the probability of the actions so far
     for action in range(len(weights)):
         p = weights[action] / total
         if p > 0.0:

@@ -8,7 +8,7 @@ import gymnasium
 from quadruped.errors import InputError
 
 if TYPE_CHECKING:
-    from quadruped.robot.load import load_robot
+    from quadruped.robot_files.load import load_robot
     from quadruped.runs.run import Run, evaluate, load
     from quadruped.runs.training import train
 
@@ -19,7 +19,7 @@ _MODULES = {
     "Run": "runs.run",
     "evaluate": "runs.run",
     "load": "runs.run",
-    "load_robot": "robot.load",
+    "load_robot": "robot_files.load",
     "train": "runs.training",
 }
 

@@ -1,34 +1,39 @@
 """The Gymnasium environment. docs/environment.md describes it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import gymnasium
 import numpy as np
 from pydantic import Field
 
+from quadruped import defaults
+from quadruped.agents.protocol import Motion, TaskSpec
 from quadruped.errors import InputError, unknown
-from quadruped.physics import DEFAULT_HZ, Engine, default_iterations, make_physics
+from quadruped.physics import DEFAULT_HZ, EngineName, default_iterations, engine_named
 from quadruped.physics.interface import Contact, State, turned
-from quadruped.posture import has_fallen
-from quadruped.reward import Reward, Step, straight_ahead
+from quadruped.physics.posture import has_fallen
+from quadruped.render.camera import Camera
+from quadruped.render.viewer import Viewer
+from quadruped.render.window import Window
 from quadruped.robot.kinematics import Kinematics
-from quadruped.robot.load import RobotLike, load_robot
+from quadruped.robot_files.load import RobotLike, load_robot
 from quadruped.settings import Settings
+from quadruped.tasks.step import Reward, Step
+from quadruped.tasks.straight import Straight
 from quadruped.world import PUSH_INTERVAL_S, World, draw_episode, joints_named
 
 RESET_JITTER_RAD = 0.05
-IMU_SPANS_RAD = np.array([math.pi / 3, math.pi / 3, math.pi])  # what 1 means for roll, pitch and heading
-IMU_MIRROR_SIGN = (-1.0, 1.0, -1.0)
 RENDER_MODES = ["human", "rgb_array"]
 
 
 class EnvSettings(Settings):
-    engine: Engine = "bullet"
+    engine: EngineName = defaults.ENGINE
     physics_hz: Annotated[int, Field(ge=60, le=10_000)] = DEFAULT_HZ
     solver_iterations: Annotated[int, Field(ge=1, le=10_000)] | None = None  # Bullet's; by default, to suit the legs
-    period_s: Annotated[float, Field(ge=0.01, le=5)] = 0.4
+    period_s: Annotated[float, Field(ge=0.01, le=5)] = defaults.PERIOD_S
     episode_s: Annotated[float, Field(ge=1, le=3600)] = 20.0
     imu: bool = False
 
@@ -47,7 +52,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
 
     def __init__(
         self,
-        robot: RobotLike = "crawler",
+        robot: RobotLike = defaults.ROBOT,
         render_mode: str | None = None,
         reward: Reward | None = None,
         world: World | Mapping[str, Any] | None = None,
@@ -63,14 +68,14 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self.robot = load_robot(robot)
         iterations = self.settings.solver_iterations or default_iterations(self.robot)
         self.settings = self.settings.model_copy(update={"solver_iterations": iterations})
-        self.reward = reward or straight_ahead
+        self.task = Straight(self.robot, self.settings.imu, reward)
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": 1 / self.period_s}
         self.observers: list[Callable[[Frame], None]] = []
 
         joints = len(self.robot.joints)
         self.action_space = gymnasium.spaces.Box(-1.0, 1.0, (joints,), np.float32)
-        self.observation_space = gymnasium.spaces.Box(-1.0, 1.0, (joints + 3 * self.settings.imu,), np.float32)
+        self.observation_space = gymnasium.spaces.Box(-1.0, 1.0, (self.task.layout.size,), np.float32)
         self._substeps = max(1, round(self.period_s * self.settings.physics_hz))
         self._episode_steps = max(1, round(self.settings.episode_s / self.period_s))
         self._middle_rad = self.robot.angles_rad(np.zeros(joints))
@@ -79,10 +84,34 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self._stuck = joints_named(self.robot, self.world.stuck_joint)
         joints_named(self.robot, self.world.weak_joint)  # a wrong name is refused now, not at the reset
         self._kinematics = Kinematics(self.robot)
-        self.physics = make_physics(
-            self.settings.engine, self.robot, self.period_s / self._substeps, self.world.is_rough, iterations
+        self.physics = engine_named(self.settings.engine).simulate(
+            self.robot, self.period_s / self._substeps, self.world.is_rough, iterations
         )
-        self._view: Any = None
+        self._camera: Camera | None = None
+        self._viewer: Viewer | None = None
+
+    @property
+    def task_spec(self) -> TaskSpec:
+        """What an agent is told."""
+        # A weak or stuck joint breaks the symmetry that the body was built with.
+        mirror = None if self.world.weak_joint or self.world.stuck_joint else self.robot.mirror
+        return TaskSpec(
+            self.observation_space,
+            self.action_space,
+            parts=self.task.layout.places,
+            period_s=self.period_s,
+            mirror_order=mirror.order if mirror else None,
+            mirror_sign=mirror.sign if mirror else None,
+            sensor_mirror_sign=self.task.layout.mirror_sign,
+        )
+
+    @property
+    def motion(self) -> Motion:
+        """How the trunk moved in the last step."""
+        step = self._last_step
+        return Motion(
+            step.forward / step.leg_length, step.sideways / step.leg_length, step.turn, step.heading, step.tilt
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -107,10 +136,8 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             raise InputError(f"An action must be {len(self._middle_rad)} finite numbers, but it was {action}.")
         action = np.minimum(np.maximum(action, -1.0), 1.0)
         self._move(self._middle_rad + self._reach_rad * action + self.episode.offsets_rad)
-        step = self._measure(action)
-        terms = self.reward(step)
-        if not isinstance(terms, Mapping):
-            terms = {"custom": terms}
+        step = self._last_step = self._measure(action)
+        terms = self.task.reward_terms(step)
         info = self._info(step)
         for name, value in terms.items():
             info[f"reward_{name}"] = value
@@ -121,6 +148,22 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     def shove(self, angle_rad: float) -> None:
         """Turn the robot where it stands, as a knock would. The next step reports the turn."""
         self.physics.turn(angle_rad)
+
+    @contextmanager
+    def observed_by(self, observer: Callable[[Frame], None]) -> Iterator[None]:
+        """Have `observer` among the observers for a while."""
+        self.observers.append(observer)
+        try:
+            yield
+        finally:
+            self.observers.remove(observer)
+
+    def show_in(self, viewer: Viewer) -> None:
+        """Show every step of the physics in `viewer`, which is closed with the environment."""
+        self._viewer = viewer
+        self.observers.append(
+            lambda frame: viewer.show(self.physics.step_s, frame.state, self.episode.conditions.bumps)
+        )
 
     def _move(self, targets_rad: np.ndarray) -> None:
         if self._stuck:
@@ -171,14 +214,16 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         )
 
     def _observe(self, angles_rad: np.ndarray) -> np.ndarray:
-        readings_rad, spans_rad = angles_rad - self.episode.offsets_rad - self._middle_rad, self._reach_rad
+        readings_rad = {"angles": angles_rad - self.episode.offsets_rad}
         if self.settings.imu:
             x, y, z = -(self.episode.conditions.gravity_m_s2 @ self._state.pose[:3, :3])
-            imu_rad = math.atan2(y, z), math.atan2(-x, math.hypot(y, z)), self._state.heading_rad
-            readings_rad, spans_rad = np.append(readings_rad, imu_rad), np.append(spans_rad, IMU_SPANS_RAD)
+            readings_rad["roll"] = np.array([math.atan2(y, z)])
+            readings_rad["pitch"] = np.array([math.atan2(-x, math.hypot(y, z))])
+            readings_rad["heading"] = np.array([self._state.heading_rad])
         if self.episode.noise_rad:
-            readings_rad += self.np_random.normal(0.0, self.episode.noise_rad, len(readings_rad))
-        return np.minimum(np.maximum(readings_rad / spans_rad, -1.0), 1.0).astype(np.float32)
+            for reading_rad in readings_rad.values():
+                reading_rad += self.np_random.normal(0.0, self.episode.noise_rad, len(reading_rad))
+        return self.task.layout.observation(readings_rad)
 
     def _info(self, step: Step) -> dict[str, Any]:
         return {
@@ -194,14 +239,10 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
 
     def render(self) -> Any:
         if self.render_mode == "rgb_array":
-            from quadruped.views.camera import Camera
-
-            self._view = self._view or Camera(self.robot)
-            return self._view.picture(self._state, self.episode.conditions)
-        if self.render_mode == "human" and self._view is None:
-            from quadruped.views.window import Window
-
-            self._view = Window(self)  # it observes every step from now on
+            self._camera = self._camera or Camera(self.robot)
+            return self._camera.picture(self._state, self.episode.conditions)
+        if self.render_mode == "human" and self._viewer is None:
+            self.show_in(Window(self.robot, self.world.is_rough))
         return None
 
     def __enter__(self) -> Self:
@@ -212,7 +253,6 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         return False
 
     def close(self) -> None:
-        if self.render_mode == "human" and self._view is not None:
-            self._view.close()
-        self._view = None
+        if self._viewer is not None:
+            self._viewer.close()
         self.physics.close()

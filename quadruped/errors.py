@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that are raised on purpose."""
 
 import difflib
 import importlib
@@ -8,6 +8,10 @@ from types import ModuleType
 
 class InputError(ValueError):
     """Input that is refused. The message names the cause and the fix."""
+
+
+class FormatError(ValueError):
+    """Stored data that is not as the run format has it. The message is the end of a sentence about its file."""
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:

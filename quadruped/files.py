@@ -15,15 +15,16 @@ from quadruped.errors import InputError
 
 Arrays = dict[str, np.ndarray]
 
+FORMAT = 3  # of a run's files
 MAX_ARRAY_FILE_BYTES = 2**30  # unpacked
 SPREADSHEET_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, scratch_suffix: str = "") -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{path.name}")
+    scratch = path.with_name(f".partial-{path.name}{scratch_suffix}")
     try:
         yield scratch
         with scratch.open("rb+") as written:
@@ -44,6 +45,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 
 
 def read_arrays(path: Path) -> Arrays:
+    """The arrays of an .npz file, with nothing unpickled. Raises InputError if it is damaged or too large."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_FILE_BYTES:
@@ -55,6 +57,7 @@ def read_arrays(path: Path) -> Arrays:
 
 
 def prefixed(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    """The arrays, each renamed PREFIX.NAME."""
     return {f"{prefix}.{name}": array for name, array in arrays.items()}
 
 
@@ -79,5 +82,6 @@ def csv_text(rows: Sequence[Sequence[Any]]) -> str:
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    """A column for each key of any row."""
     columns = list(dict.fromkeys(name for row in rows for name in row))
     write_text(path, csv_text([columns, *([row.get(name, "") for name in columns] for row in rows)]))

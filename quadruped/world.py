@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator
 from quadruped.physics.bumps import PATTERN_CELLS, Bumps
 from quadruped.physics.interface import Conditions
 from quadruped.robot.model import GRAVITY_M_S2, Robot
-from quadruped.robot.overrides import by_joint
+from quadruped.robot_files.overrides import by_joint
 from quadruped.settings import Settings
 
 Spread = tuple[float, float] | None

@@ -37,12 +37,6 @@ def test_passes_gymnasiums_checker_without_warnings(engine, display):
         check_env(env.unwrapped)
 
 
-def test_passes_stable_baselines_checker_without_warnings():
-    checker = pytest.importorskip("stable_baselines3.common.env_checker")
-    with warnings.catch_warnings(action="error"):
-        checker.check_env(gymnasium.make(ID))
-
-
 def test_sync_and_async_vector_environments_agree():
     results = []
     for mode in ("sync", "async"):

@@ -1,18 +1,13 @@
 """Features: how a state is presented to a learner that is linear in them."""
 
-from collections.abc import Callable
-
-import numpy as np
-
-from ..spaces import States
 from .base import Active, Experience, FeatureName, Features, FeatureSettings
 from .clustered import Clustered
 from .fixed import Cmac, Grid, Linear, Rbf, Sigmoid
 from .growing import Instances, Splitting
 
-__all__ = ["FEATURES", "Active", "Experience", "FeatureName", "FeatureSettings", "Features"]
+__all__ = ["FEATURES", "Active", "Experience", "FeatureName", "FeatureSettings", "Features", "Grid", "Linear"]
 
-FEATURES: dict[FeatureName, Callable[[States, FeatureSettings, np.random.Generator], Features]] = {
+FEATURES: dict[FeatureName, type[Features]] = {
     "linear": Linear,
     "grid": Grid,
     "cmac": Cmac,

@@ -8,12 +8,24 @@ from pydantic import Field
 from quadruped.settings import Settings
 
 from ..saved import Saved
+from ..spaces import States
 
-Active = tuple[np.ndarray, np.ndarray]  # the features that are not zero: their numbers and their values
 Regrouping = tuple[int, list[int]]  # a feature, and those whose mean weights it now takes
 FeatureName = Literal["linear", "grid", "cmac", "rbf", "sigmoid", "instances", "splitting", "clustered"]
 
 ONE = np.ones(1)
+LEAST_NORM_SQUARED = 0.1
+
+
+class Active(NamedTuple):
+    """The features of a state that are not zero."""
+
+    numbers: np.ndarray
+    values: np.ndarray
+
+    def unit_step(self) -> np.ndarray:
+        """x / |x|^2: the change of weights that raises w . x by 1. The paper keeps |x| at 1, where it is x."""
+        return np.asarray(self.values / max(self.values @ self.values, LEAST_NORM_SQUARED))
 
 
 class FeatureSettings(Settings):
@@ -37,14 +49,24 @@ class Experience(NamedTuple):
 
 
 class Features(Saved):
+    """Called with a point in the state cube, it gives the active features."""
+
     size: int  # how many weights a learner needs
     adapts = False
-    norm_squared = 1.0  # roughly; a learner divides its rate by it
+
+    def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
+        raise NotImplementedError
 
     def __call__(self, state: np.ndarray) -> Active:
         raise NotImplementedError
 
+    @property
+    def norm_squared(self) -> float:
+        """|x|^2, roughly. A learner divides its rate by it."""
+        return 1.0
+
     def adapt(self, experience: Experience) -> list[Regrouping]:
+        """Change the features to suit an experience, and say which have changed."""
         return []
 
     def update(self, experience: Experience, *weights: np.ndarray) -> None:

@@ -1,10 +1,10 @@
 """A grid whose cells are merged by cluster analysis (Arifuku, Kajikawa and Nomura, sections 3 and 4)."""
 
 import numpy as np
+from numba import njit
 
 from quadruped.errors import InputError
 
-from ..kernels import kernel
 from ..spaces import States
 from .base import ONE, Active, Experience, FeatureSettings, Regrouping
 from .fixed import Grid
@@ -18,6 +18,17 @@ MAX_DISTANCE = 0.5  # between the data of two states that count as similar
 class Clustered(Grid):
     """After each episode whose residual entropy is low enough, one analysis starts from a state it visited."""
 
+    KIND = "clustered"
+    STORED = Grid.STORED | {
+        "merge_entropy": "merge_entropy",
+        "cluster_of": "cluster_of",
+        "tallies": "tallies",
+        "borders": "borders",
+        "entropy_sum": "entropy_sum",
+        "steps": "steps",
+        "episodes": "episodes",
+        "visited": "visited",
+    }
     adapts = True
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
@@ -31,14 +42,18 @@ class Clustered(Grid):
         strides = [int(np.prod(self.cuts[i + 1 :])) for i in range(len(states))]
         lower = [np.flatnonzero(cells[i] < self.cuts[i] - 1) for i in range(len(states))]
         self.borders = np.vstack([np.column_stack([low, low + stride]) for low, stride in zip(lower, strides)])
-        self.entropy_sum, self.steps, self.episodes = 0.0, 0, 0
-        self.visited = np.zeros(self.size, bool)
+        self.episodes = 0
+        self._begin_episode()
 
     def __call__(self, state: np.ndarray) -> Active:
-        return self.cluster_of[super().__call__(state)[0]], ONE
+        cell = super().__call__(state).numbers
+        return Active(self.cluster_of[cell], ONE)
+
+    def feature_of_cells(self) -> np.ndarray:
+        return self.cluster_of
 
     def adapt(self, experience: Experience) -> list[Regrouping]:
-        cluster = self(experience.state)[0][0]
+        cluster = self(experience.state).numbers[0]
         _tally(self.tallies[cluster], experience.state, experience.next_state, experience.reward)
         self.visited[cluster] = True
         self.entropy_sum += experience.entropy
@@ -47,11 +62,12 @@ class Clustered(Grid):
             return []
         residual_entropy = self.entropy_sum / self.steps  # equation 2
         visited = np.flatnonzero(self.visited)
-        self.entropy_sum, self.steps, self.visited[:] = 0.0, 0, False
+        self._begin_episode()
         self.episodes += 1
         if residual_entropy > self.merge_entropy:
             return []
-        kept, gone = pair_to_merge(visited[self.episodes % len(visited)], self.cluster_of[self.borders], self.tallies)
+        start = visited[self.episodes % len(visited)]
+        kept, gone = pair_to_merge(start, self.cluster_of[self.borders], self.tallies)
         if kept < 0:
             return []
         self.cluster_of[self.cluster_of == gone] = kept
@@ -59,8 +75,13 @@ class Clustered(Grid):
         self.tallies[kept] = (self.tallies[[kept, gone]] / visits).mean(axis=0) * visits.mean()
         return [(kept, [kept, gone])]
 
+    def _begin_episode(self) -> None:
+        self.entropy_sum = 0.0
+        self.steps = 0
+        self.visited = np.zeros(self.size, bool)
 
-@kernel
+
+@njit(cache=True)
 def _tally(tally: np.ndarray, state: np.ndarray, next_state: np.ndarray, reward: float) -> None:
     move = next_state - state
     length = np.sqrt(np.sum(move * move))
@@ -70,13 +91,13 @@ def _tally(tally: np.ndarray, state: np.ndarray, next_state: np.ndarray, reward:
     tally[-1] += 1.0
 
 
-@kernel
+@njit(cache=True)
 def _data(tally: np.ndarray) -> np.ndarray:
     """D: the mean move, whose length and angle are the paper's V, and the reward count for each visit."""
     return tally[:-1] / tally[-1]
 
 
-@kernel
+@njit(cache=True)
 def _candidate(state: int, borders: np.ndarray, tallies: np.ndarray) -> int:
     """The most similar neighbour, or -1. A tie goes to the next in cyclic order."""
     best, best_key = -1, (MAX_DISTANCE, 0)
@@ -90,13 +111,13 @@ def _candidate(state: int, borders: np.ndarray, tallies: np.ndarray) -> int:
     return best
 
 
-@kernel
+@njit(cache=True)
 def _correlation(a: np.ndarray, b: np.ndarray) -> float:
     a, b = a - a.mean(), b - b.mean()
     return np.sum(a * b) / max(np.sqrt(np.sum(a * a) * np.sum(b * b)), 1e-12)
 
 
-@kernel
+@njit(cache=True)
 def pair_to_merge(start: int, borders: np.ndarray, tallies: np.ndarray) -> tuple[int, int]:
     """The four steps of section 3.3. Returns (-1, -1) if nothing is to be merged."""
     if tallies[start, -1] < MIN_VISITS:

@@ -1,1 +1,1 @@
-"""The planner: a model of what each gait achieves, a search in that model, and proofs of the best."""
+"""The planner: Bayesian optimisation of a gait, with the best candidates validated in whole episodes."""

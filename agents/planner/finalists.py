@@ -1,58 +1,89 @@
-"""Gaits that have been played for whole episodes, from the start and without exploration."""
+"""Gaits that have been validated: played for whole episodes, from the start and without exploration."""
 
 import numpy as np
 
 from ..saved import Saved
-from ..travel import Travel
+from ..stretch import Stretch
 
 MAX_FINALISTS = 24
 VEERING_COST = 0.4  # the share of its score that a radian of net turn costs a gait
-DOUBT = 0.06  # the share of its score that is held back after one proof
-FALL_DOUBT = 2.0  # times the share of its proofs that fell
+DOUBT = 0.06  # the share of its score that is held back after one episode
+FALL_DOUBT = 2.0  # times the share of its episodes that fell
 
 
 class Finalists(Saved):
+    """A finalist plays its symmetric gait, plus a correction that straightens it."""
+
+    KIND = "finalists"
+    STORED = {
+        "gaits": "gaits",
+        "corrections": "corrections",
+        "turn_gradients": "turn_gradients",
+        "episodes": "episodes",
+        "scores": "scores",
+        "straight_scores": "straight_scores",
+        "turns_rad": "turns_rad",
+        "falls": "falls",
+    }
+    GROWS = True
+
     def __init__(self, joints: int) -> None:
-        # A finalist plays its symmetric gait plus a trim that straightens it.
-        self.gaits, self.trims, self.turn_gradients = np.zeros((3, 0, 2, joints))
-        self.proofs = np.zeros(0)
-        # Means over its proofs. The first three are for a step.
-        self.scores, self.forwards, self.turns_rad, self.falls = np.zeros((4, 0))
+        self.gaits = np.zeros((0, 2, joints))
+        self.corrections = np.zeros((0, 2, joints))
+        self.turn_gradients = np.zeros((0, 2, joints))
+        self.episodes = np.zeros(0)
+        # Means over its episodes. The first three are for a step.
+        self.scores = np.zeros(0)
+        self.straight_scores = np.zeros(0)  # what it would score if it did not veer
+        self.turns_rad = np.zeros(0)
+        self.falls = np.zeros(0)
 
     def __len__(self) -> int:
         return len(self.gaits)
 
-    def enter(self, gait: np.ndarray, trim: np.ndarray, turn_gradient: np.ndarray) -> int:
-        row = {"gaits": gait, "trims": trim, "turn_gradients": turn_gradient}
-        results = dict.fromkeys(("proofs", "scores", "forwards", "turns_rad", "falls"), 0.0)
-        self.append(row | results, dropping=[np.argmin(self._proven_scores())] if len(self) == MAX_FINALISTS else [])
+    def enter(self, gait: np.ndarray, correction: np.ndarray, turn_gradient: np.ndarray) -> int:
+        """Add a finalist, in place of the poorest if there is no room, and return its number."""
+        kept = np.ones(len(self), bool)
+        if len(self) == MAX_FINALISTS:
+            kept[np.argmin(self._cautious_scores())] = False
+        self.gaits = np.concatenate([self.gaits[kept], [gait]])
+        self.corrections = np.concatenate([self.corrections[kept], [correction]])
+        self.turn_gradients = np.concatenate([self.turn_gradients[kept], [turn_gradient]])
+        self.episodes = np.append(self.episodes[kept], 0.0)
+        self.scores = np.append(self.scores[kept], 0.0)
+        self.straight_scores = np.append(self.straight_scores[kept], 0.0)
+        self.turns_rad = np.append(self.turns_rad[kept], 0.0)
+        self.falls = np.append(self.falls[kept], 0.0)
         return len(self) - 1
 
-    def record(self, index: int, travel: Travel, shove_rad: float) -> None:
-        """A gait that was shoved should have turned back by as much."""
-        forward, turn_rad = travel.forward / travel.steps, travel.turn_rad / travel.steps
-        gained = forward if shove_rad else travel.progress / travel.steps
-        score = gained - abs(forward) * min(1.0, VEERING_COST * abs(travel.turn_rad + shove_rad))
-        self.proofs[index] += 1
+    def record(self, index: int, stretch: Stretch, shove_rad: float) -> None:
+        """Count an episode. A gait that was shoved should have turned back by as much."""
+        forward = stretch.forward_legs / stretch.steps
+        gained = forward if shove_rad else stretch.progress_legs / stretch.steps
+        score = gained - abs(forward) * min(1.0, VEERING_COST * abs(stretch.turn_rad + shove_rad))
+        self.episodes[index] += 1
         for means, value in (
             (self.scores, score),
-            (self.forwards, forward),
-            (self.turns_rad, turn_rad),
-            (self.falls, travel.fell),
+            (self.straight_scores, forward),
+            (self.turns_rad, stretch.turn_rad / stretch.steps),
+            (self.falls, stretch.fell),
         ):
-            means[index] += (value - means[index]) / self.proofs[index]
-
-    def _proven_scores(self) -> np.ndarray:
-        doubt = np.minimum(1.0, DOUBT / np.maximum(self.proofs, 1) + FALL_DOUBT * self.falls)
-        return np.where(self.proofs > 0, self.scores - np.abs(self.scores) * doubt, -np.inf)
+            means[index] += (value - means[index]) / self.episodes[index]
 
     def incumbent(self) -> int | None:
-        """The best by what is proven of it. None if that one falls as often as not."""
-        if not self.proofs.any():
+        """The best by its cautious score. None if that one falls as often as not."""
+        if not self.episodes.any():
             return None
-        best = int(np.argmax(self._proven_scores()))
+        best = int(np.argmax(self._cautious_scores()))
         return best if self.falls[best] < 0.5 else None
 
     def leader(self) -> int | None:
         """The best that has never fallen, by its results at face value."""
-        return None if self.falls.all() else int(np.argmax(np.where(self.falls > 0, -np.inf, self.scores)))
+        if self.falls.all():
+            return None
+        return int(np.argmax(np.where(self.falls > 0, -np.inf, self.scores)))
+
+    def _cautious_scores(self) -> np.ndarray:
+        """The scores, less a share for having few episodes and for falls."""
+        doubt = np.minimum(1.0, DOUBT / np.maximum(self.episodes, 1) + FALL_DOUBT * self.falls)
+        return np.where(self.episodes > 0, self.scores - np.abs(self.scores) * doubt, -np.inf)

@@ -5,7 +5,7 @@ A gait is an array of two rows, a posture and a swing. It alternates between pos
 
 import numpy as np
 
-from ..protocol import Task
+from ..protocol import TaskSpec
 
 
 def poses_of(gait: np.ndarray) -> np.ndarray:
@@ -15,7 +15,9 @@ def poses_of(gait: np.ndarray) -> np.ndarray:
 
 
 def bounded(gaits: np.ndarray) -> np.ndarray:
-    return poses_of(poses_of(gaits).clip(-1, 1)) / 2
+    """The gaits with their poses cut to the range."""
+    poses = poses_of(gaits).clip(-1, 1)
+    return poses_of(poses) / 2  # their half sum and half difference
 
 
 def in_phase(gaits: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -28,8 +30,9 @@ def in_phase(gaits: np.ndarray, reference: np.ndarray) -> np.ndarray:
 class Symmetry:
     """A gait goes straight if its mirror image is itself, either at once (a bound) or a step later (a trot)."""
 
-    def __init__(self, task: Task) -> None:
-        self.order, self.sign = task.mirror_order, task.mirror_sign
+    def __init__(self, task: TaskSpec) -> None:
+        self.order = task.mirror_order
+        self.sign = task.mirror_sign
 
     def nearest(self, gaits: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
         """The nearest symmetric gaits, of the same kind as `like`. Without a mirror, any gait will do."""

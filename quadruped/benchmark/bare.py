@@ -16,7 +16,7 @@ def train_bare(agent: Agent, env: QuadrupedEnv, steps: int, seed: int = 0) -> np
         action = agent.act(observation)
         acted = time.perf_counter()
         after, reward, fell, timed_out, info = env.step(action)
-        transition = Transition(observation, action, reward, after, fell, timed_out, info)
+        transition = Transition(observation, action, reward, after, fell, timed_out, info, env.motion)
         stepped = time.perf_counter()
         agent.learn(transition)
         laps.append((acted - started + time.perf_counter() - stepped, stepped - acted))

@@ -8,14 +8,12 @@ from typing import Any
 from quadruped.agents.registry import AGENTS, make_agent
 from quadruped.benchmark.bare import train_bare
 from quadruped.benchmark.measure import Options, command_line, cost_of, median_seconds, row
+from quadruped.benchmark.textbook import textbook_loop
 from quadruped.env import QuadrupedEnv
-from quadruped.physics.textbook import TextbookLoop
-from quadruped.robot.load import load_robot, robot_file
-from quadruped.runs.environments import task_of
-from quadruped.views.camera import SIZE
-from quadruped.views.film import FPS
+from quadruped.render.camera import SIZE
+from quadruped.render.video import FPS
+from quadruped.robot_files.load import load_robot, robot_file
 
-COMPILING_MINUTES = 15  # a much shorter run never loads numba
 VIDEO_S, PEER_FRAMES = 10, 30
 LEARNER_STEPS, WARM_UP_STEPS = 1500, 100
 
@@ -25,7 +23,7 @@ def commands(options: Options) -> Iterator[dict[str, Any]]:
     help_s = median_seconds({"": lambda: subprocess.run(command_line("--help"), capture_output=True, check=True)})
     yield row("--help: s", help_s[""])
     no_cache = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "numba"), "MPLCONFIGDIR": str(scratch / "matplotlib")}
-    short = ("train", "--minutes", COMPILING_MINUTES, "--out")
+    short = ("train", "--minutes", 1, "--out")
     first, again = (cost_of(*short, scratch / name, environment=no_cache) for name in "ab")
     yield row("train, first ever: extra s", first.clock_s - again.clock_s)
     cost_of(*short, scratch / "warm-up")
@@ -45,7 +43,8 @@ def commands(options: Options) -> Iterator[dict[str, Any]]:
 
 def recording(options: Options) -> Iterator[dict[str, Any]]:
     """Our whole command, with its start-up, physics and encoding, against the peer's pictures alone."""
-    textbook, out = TextbookLoop(load_robot(), robot_file("crawler"), 0.4), options.scratch / "gait.mp4"
+    textbook = textbook_loop(load_robot(), robot_file("crawler"))
+    out = options.scratch / "gait.mp4"
     long = cost_of("record", "crawler", "--out", out, "--seconds", 6 * VIDEO_S)
     short = []
     seconds = median_seconds(
@@ -67,6 +66,6 @@ def learners(options: Options) -> Iterator[dict[str, Any]]:
         for name in AGENTS:
             if name in ("sac", "ppo", "planner"):
                 continue
-            laps = train_bare(make_agent(name, task_of(env), 0, {}), env, LEARNER_STEPS)
+            laps = train_bare(make_agent(name, env.task_spec, 0, {}), env, LEARNER_STEPS)
             agent_us, step_us = (1e6 * laps[WARM_UP_STEPS:].mean(axis=0)).tolist()
             yield row(f"{name}: us to act and learn", agent_us, "one env.step", step_us)

@@ -2,11 +2,11 @@
 
 import json
 import resource
+import runpy
 import sys
 import time
 
 from quadruped.physics.bullet_engine import BulletPhysics
-from quadruped.scripts.main import main
 
 physics_s = 0.0
 _advance = BulletPhysics.advance
@@ -26,6 +26,6 @@ def _peak_mb(whose: int) -> float:
 if __name__ == "__main__":
     BulletPhysics.advance = _timed_advance  # type: ignore[method-assign]
     try:
-        main()
+        runpy.run_module("quadruped", run_name="__main__")
     finally:
         print(json.dumps([physics_s, _peak_mb(resource.RUSAGE_SELF), _peak_mb(resource.RUSAGE_CHILDREN)]))

@@ -8,9 +8,9 @@ import gymnasium
 import numpy as np
 
 from quadruped.benchmark.measure import Options, median_seconds, row
+from quadruped.benchmark.textbook import textbook_loop
 from quadruped.physics.bullet_model import silenced
-from quadruped.physics.textbook import TextbookLoop
-from quadruped.robot.load import load_robot, robot_file
+from quadruped.robot_files.load import load_robot, robot_file
 
 SIMULATED_S = 60.0  # in each round
 PERIOD_S, ANT_BULLET_PERIOD_S, ANT_PERIOD_S = 0.4, 0.0165, 0.05
@@ -52,7 +52,7 @@ def _race(
 def simulation(options: Options) -> Iterator[dict[str, Any]]:
     for number, name in enumerate(options.robots):
         robot = load_robot(name)
-        textbook = TextbookLoop(robot, robot_file(name), PERIOD_S)
+        textbook = textbook_loop(robot, robot_file(name))
         peers: dict[str, Any] = {"textbook loop": _random_steps(textbook.step, len(robot.joints), PERIOD_S)}
         if number == 0:
             ant = "pybullet_envs_gymnasium"

@@ -12,7 +12,6 @@ from quadruped.agents.registry import make_agent
 from quadruped.benchmark.bare import train_bare
 from quadruped.benchmark.measure import Cost, Options, cost_of, row
 from quadruped.env import QuadrupedEnv
-from quadruped.runs.environments import task_of
 from quadruped.runs.gait_test import gait_test
 from quadruped.studies.pool import map_unordered
 
@@ -41,7 +40,7 @@ def _bare_run_s(runs: int) -> float:
     with QuadrupedEnv() as env:
         for seed in range(1 + runs):
             started = time.perf_counter()
-            agent = make_agent("actor-critic", task_of(env), seed, {})
+            agent = make_agent("actor-critic", env.task_spec, seed, {})
             train_bare(agent, env, round(60 / env.period_s), seed)
             gait_test(env, agent.policy())
             laps.append(time.perf_counter() - started)

@@ -9,7 +9,6 @@ import numpy as np
 
 from quadruped.agents.cycle import CyclePolicy
 from quadruped.agents.spaces import BoxActions
-from quadruped.env import IMU_SPANS_RAD
 from quadruped.errors import InputError
 from quadruped.export.program import program_of
 from quadruped.files import csv_text, write_text
@@ -17,6 +16,7 @@ from quadruped.runs.folder import file_name
 from quadruped.runs.gait_figures import cycle_length
 from quadruped.runs.gait_test import TRIAL_S, Gait, gait_test, play_trial
 from quadruped.runs.run import Run
+from quadruped.tasks.observation import IMU
 
 NUMBERS_PER_LINE = 8
 
@@ -95,7 +95,7 @@ def _context(run: Run, cycle: CyclePolicy) -> dict[str, Any]:
     return {
         "robot": run.robot,
         "joints": len(run.robot.joints),
-        "imu_spans_rad": IMU_SPANS_RAD.tolist() if run.config.env.imu else [],
+        "imu_spans_rad": [part.reach[0] for part in IMU] if run.config.env.imu else [],
         "period_s": run.config.env.period_s,
         "cycle_rad": run.robot.angles_rad(cycle.poses),
         "speeds_rad_s": [joint.drive_rad_s for joint in run.robot.joints],

@@ -33,7 +33,7 @@ def program_of(policy: Policy) -> dict[str, Any]:
         raise InputError(f"This policy is your own code, which cannot be translated. {INSTEAD}")
     features = policy.features
     if isinstance(policy, GaussianActor) and isinstance(features, Linear):
-        scales = features(np.ones(len(policy.states)))[1]
+        scales = features(np.ones(len(policy.states))).values
         layer = policy.theta[:-1] * scales[:, None]
         return {
             "kind": "network",

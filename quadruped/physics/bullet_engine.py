@@ -156,6 +156,9 @@ class BulletPhysics(Physics):
         self._client.close()
 
 
+simulate = BulletPhysics
+
+
 def touching_bodies(robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:
     """The pairs of bodies that come within `margin_m` of each other in any of the poses."""
     client = Client()

@@ -20,7 +20,7 @@ TRUNK = 1
 
 
 class MujocoPhysics(Physics):
-    def __init__(self, robot: Robot, step_s: float, rough: bool) -> None:
+    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int) -> None:
         super().__init__(robot, step_s)
         self._model = model = compile_model(robot, step_s, rough)
         self._data = mujoco.MjData(model)
@@ -87,6 +87,9 @@ class MujocoPhysics(Physics):
 
     def close(self) -> None:
         """MuJoCo's memory goes with this object."""
+
+
+simulate = MujocoPhysics
 
 
 @njit(cache=True)

@@ -1,54 +1,31 @@
 """PyBullet as tutorials use it: 240 Hz, the default solver and the robot's own file. The benchmark's peer."""
 
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pybullet_data
-from lxml import etree
 
 from quadruped.physics.bullet_engine import Client
 from quadruped.physics.bullet_model import pybullet, silenced
-from quadruped.robot.expand_xacro import expand, uses_xacro
-from quadruped.robot.geometry import rpy_from_rotation
-from quadruped.robot.locate import Locator
+from quadruped.robot.geometry import AXES, rpy_from_rotation
 from quadruped.robot.model import GRAVITY_M_S2, Robot
-from quadruped.robot.orientation import AXES
-from quadruped.robot.overrides import read_overrides
-from quadruped.robot.xmlfile import read_xml
 
 HZ = 240
 EPISODE_ACTIONS = 50
 
 
-def _loadable(file: Path, folder: Path) -> Path:
-    """The file with only what PyBullet cannot do without: macros expanded, and meshes found or left out."""
-    overrides, root = read_overrides(file, {}), read_xml(file)
-    root = expand(file, overrides) if uses_xacro(root) else root
-    locator = Locator(file, overrides.packages)
-    for mesh in root.findall("link/*/geometry/mesh"):
-        if found := locator.find(mesh.get("filename")):
-            mesh.set("filename", str(found))
-        else:
-            shape = mesh.getparent().getparent()
-            shape.getparent().remove(shape)
-    root.set("name", "robot")
-    path = folder / "robot.urdf"
-    path.write_bytes(etree.tostring(root).replace(b"><", b">\n<"))  # it breaks long lines
-    return path
-
-
 class TextbookLoop:
     def __init__(self, robot: Robot, file: Path, period_s: float) -> None:
-        self.robot, self.steps, self.client = robot, round(period_s * HZ), Client()
+        self.robot = robot
+        self.steps = round(period_s * HZ)
+        self.client = Client()
         self.client.setGravity(0, 0, -GRAVITY_M_S2)
         self.client.loadURDF(str(Path(pybullet_data.getDataPath(), "plane.urdf")))
-        forward, self.up = AXES.get(robot.forward, AXES["+x"]), AXES.get(robot.up, AXES["+z"])
-        level = pybullet.getQuaternionFromEuler(
-            rpy_from_rotation(np.array([forward, np.cross(self.up, forward), self.up]))
-        )
-        with tempfile.TemporaryDirectory() as folder, silenced():
-            self.body = self.client.loadURDF(str(_loadable(file, Path(folder))), baseOrientation=level)
+        forward = AXES.get(robot.forward, AXES["+x"])
+        up = AXES.get(robot.up, AXES["+z"])
+        level = pybullet.getQuaternionFromEuler(rpy_from_rotation(np.array([forward, np.cross(up, forward), up])))
+        with silenced():
+            self.body = self.client.loadURDF(str(file), baseOrientation=level)
         links = range(self.client.getNumJoints(self.body))
         numbers = {self.client.getJointInfo(self.body, link)[1].decode(): link for link in links}
         self.joints = [numbers[name] for name in robot.joint_names]

@@ -1,1 +1,1 @@
-"""A robot file in, a checked, engine-neutral Robot out."""
+"""The resolved Robot: its parts, its kinematics, and the form in which it is stored."""

@@ -9,6 +9,7 @@ import numpy as np
 from quadruped.robot.model import Shape
 
 X, Y, Z = np.eye(3)
+AXES = {"+x": X, "+y": Y, "+z": Z, "-x": -X, "-y": -Y, "-z": -Z}  # in the order of preference
 ROUND_SEGMENTS = 20
 BOX_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 BOX_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])

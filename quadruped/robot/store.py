@@ -4,58 +4,111 @@ import dataclasses
 import json
 import types
 import typing
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from quadruped.errors import InputError
-from quadruped.files import Arrays, read_arrays, write_arrays, write_text
-from quadruped.robot.model import Robot
+from quadruped.errors import FormatError, InputError
+from quadruped.files import FORMAT, Arrays, read_arrays, write_arrays, write_text
+from quadruped.robot.model import Body, Joint, Leg, Mirror, Robot, Shape
 
 MAX_INLINE_NUMBERS = 64
+
+# The names in the file, and the field that each fills. A field that is not listed is not stored.
+STORED: dict[Any, dict[str, str]] = {
+    Shape: {"kind": "kind", "pose": "pose", "size_m": "size_m", "vertices": "vertices", "faces": "faces", "rgb": "rgb"},
+    Body: {
+        "name": "name",
+        "mass_kg": "mass_kg",
+        "centre_m": "centre_m",
+        "inertia": "inertia",
+        "collisions": "collisions",
+        "visuals": "visuals",
+    },
+    Joint: {
+        "name": "name",
+        "parent": "parent",
+        "origin": "origin",
+        "axis": "axis",
+        "limits_rad": "limits_rad",
+        "torque_nm": "torque_nm",
+        "speed_rad_s": "speed_rad_s",
+        "damping_nm_s": "damping_nm_s",
+        "drive_rad_s": "drive_rad_s",
+    },
+    Leg: {"joints": "joints", "tip_m": "tip_m", "length_m": "length_m"},
+    Mirror: {"order": "order", "sign": "sign"},
+    Robot: {
+        "bodies": "bodies",
+        "joints": "joints",
+        "legs": "legs",
+        "name": "name",
+        "source": "source",
+        "forward": "forward",
+        "up": "up",
+        "friction": "friction",
+        "servo_lag_s": "servo_lag_s",
+        "stance_rad": "stance_rad",
+        "low_rad": "low_rad",
+        "high_rad": "high_rad",
+        "mirror": "mirror",
+        "colliding_bodies": "colliding_bodies",
+        "stands": "stands",
+        "repairs": "repairs",
+    },
+}
 
 
 def save_robot(robot: Robot, folder: Path) -> None:
     meshes: Arrays = {}
 
     def encode(value: Any) -> Any:
-        if dataclasses.is_dataclass(value):
-            return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        if type(value) in STORED:
+            return {name: getattr(value, field) for name, field in STORED[type(value)].items()}
         if value.size <= MAX_INLINE_NUMBERS:
             return value.tolist()
         key = f"array{len(meshes)}"
         meshes[key] = value
         return key
 
-    text = json.dumps(robot, default=encode)
+    text = json.dumps({"format": FORMAT} | encode(robot), default=encode)
     write_arrays(folder / "meshes.npz", meshes)
     write_text(folder / "robot.json", text + "\n")
 
 
-def read_robot(folder: Path) -> Robot:
+def read_robot(folder: Path, migrated: Callable[[dict[str, Any]], dict[str, Any]] = dict) -> Robot:
+    """The robot in a folder. `migrated` brings an older file's content to today's format."""
     meshes = read_arrays(folder / "meshes.npz")
-
-    def decode(kind: Any, value: Any) -> Any:
-        if isinstance(kind, types.UnionType):
-            return None if value is None else decode(typing.get_args(kind)[0], value)
-        if kind is np.ndarray:
-            return meshes[value] if isinstance(value, str) else np.array(value)
-        if dataclasses.is_dataclass(kind) and isinstance(kind, type):
-            fields = dataclasses.fields(kind)
-            return kind(**{field.name: decode(field.type, value[field.name]) for field in fields})
-        if typing.get_origin(kind) is tuple:
-            return tuple(decode(typing.get_args(kind)[0], item) for item in value)
-        if typing.get_origin(kind) is typing.Literal:
-            return typing.get_args(kind)[typing.get_args(kind).index(value)]
-        return kind(value)
-
     path = folder / "robot.json"
     try:
-        robot = decode(Robot, json.loads(path.read_bytes()))
+        data = migrated(json.loads(path.read_bytes()))
+        if data.pop("format") != FORMAT:
+            raise FormatError(f"it is not of format {FORMAT}")
+        robot: Robot = _decoded(Robot, data, meshes)
         is_in_order = all(0 <= joint.parent <= index for index, joint in enumerate(robot.joints))
         if not is_in_order or len(robot.bodies) != len(robot.joints) + 1:
-            raise ValueError("its joints do not form a tree")
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+            raise FormatError("its joints do not form a tree")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is missing or damaged ({error}). Restore it from a copy.") from None
     return robot
+
+
+def _decoded(kind: Any, value: Any, meshes: Arrays) -> Any:
+    if isinstance(kind, types.UnionType):
+        return None if value is None else _decoded(typing.get_args(kind)[0], value, meshes)
+    if kind is np.ndarray:
+        return meshes[value] if isinstance(value, str) else np.array(value)
+    if kind in STORED:
+        if odd := STORED[kind].keys() ^ value.keys():
+            raise FormatError(f"'{min(odd)}' is missing or unknown")
+        kinds = {field.name: field.type for field in dataclasses.fields(kind)}
+        return kind(**{field: _decoded(kinds[field], value[name], meshes) for name, field in STORED[kind].items()})
+    if typing.get_origin(kind) is tuple:
+        return tuple(_decoded(typing.get_args(kind)[0], item, meshes) for item in value)
+    if typing.get_origin(kind) is typing.Literal:
+        if value not in typing.get_args(kind):
+            raise FormatError(f"'{value}' is unknown")
+        return value
+    return kind(value)

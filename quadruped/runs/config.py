@@ -5,28 +5,30 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from quadruped import defaults
 from quadruped.env import EnvSettings, QuadrupedEnv
 from quadruped.errors import InputError
+from quadruped.files import FORMAT
 from quadruped.runs.gait_test import TRIALS
+from quadruped.runs.migration import migrated_config
 from quadruped.settings import Settings, merged
 from quadruped.world import World
 
-FORMAT = 2
 EARLIEST_SNAPSHOT_MINUTES = 0.1
 NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
 
 
 class RunConfig(Settings):
     format: int = FORMAT
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
-    minutes: Annotated[float, Field(gt=0, le=1e7)] = 80.0
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = defaults.SEED
+    minutes: Annotated[float, Field(gt=0, le=1e7)] = defaults.MINUTES
     curve_trials: Annotated[int, Field(ge=0, le=TRIALS)] = 1  # of the gait test, at each snapshot
     first_snapshot_minutes: Annotated[float, Field(ge=EARLIEST_SNAPSHOT_MINUTES, le=1e7)] = 1.0
     reward: str | None = None  # package.module:function
     gymnasium_id: str | None = None  # another environment, in place of the robot
     steps: Annotated[int, Field(gt=0)] | None = None  # in place of minutes
-    robot: dict[str, Any] = Field(default={"file": "crawler"})
-    agent: dict[str, Any] = Field(default={"name": "actor-critic"})
+    robot: dict[str, Any] = Field(default={"file": defaults.ROBOT})
+    agent: dict[str, Any] = Field(default={"name": defaults.AGENT})
     env: EnvSettings = Field(default_factory=EnvSettings)
     world: World = Field(default_factory=World)
 
@@ -35,7 +37,7 @@ class RunConfig(Settings):
         """The defaults, with each layer laid over the last."""
         values: dict[str, Any] = {table: cls.model_fields[table].default for table in NAME_KEYS}
         for layer in layers:
-            values = merged(values, expanded(_migrated(layer)))
+            values = merged(values, expanded(migrated_config(layer)))
         if values.get("format", FORMAT) != FORMAT:
             raise InputError(
                 f"This is run format {values['format']}, but this release reads up to {FORMAT}. Upgrade quadruped."
@@ -87,14 +89,8 @@ class RunConfig(Settings):
                 )
 
 
-def _migrated(layer: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A saved config in today's format. Runs of format 1 keep the physics that they learned with."""
-    if layer.get("format") != 1:
-        return layer
-    return merged({"env": {"solver_iterations": 40}}, {**layer, "format": FORMAT})
-
-
 def expanded(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """The layer, with a robot or an agent that is given as a name written as a table."""
     return {
         key: {NAME_KEYS[key]: value} if key in NAME_KEYS and isinstance(value, str) else value
         for key, value in layer.items()

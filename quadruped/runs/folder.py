@@ -7,17 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import tomli_w
 from filelock import FileLock, Timeout
 
-from quadruped.errors import InputError
-from quadruped.files import write_text
-from quadruped.robot.load import BUNDLED, bundled_folder
+from quadruped import defaults
+from quadruped.errors import FormatError, InputError
+from quadruped.files import FORMAT, Arrays, read_arrays, write_arrays, write_text
+from quadruped.robot.model import Robot
+from quadruped.robot.store import read_robot
+from quadruped.robot_files.load import BUNDLED, bundled_folder
 from quadruped.runs.config import RunConfig
+from quadruped.runs.migration import migrated_arrays, migrated_robot
 from quadruped.settings import read_toml
 
-DEFAULT_PARENT = Path("runs")
+DEFAULT_PARENT = Path(defaults.RUNS_FOLDER)
 LOCK = ".lock"
+STATE_PARTS = {"format", "agent", "policy", "progress", "actions"}
 
 Row = dict[str, float]
 
@@ -27,11 +33,42 @@ def file_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_]+", "-", text).strip("-")[:60] or "robot"
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a fault in what was read from `path` into an error that names the file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, IndexError, AttributeError, TypeError) as error:
+        cause = error if isinstance(error, FormatError) else repr(error)
+        raise InputError(f"{path} is damaged, or is not this run's ({cause}). Restore it from a copy.") from None
+
+
+def read_state(path: Path) -> Arrays:
+    """The arrays of a state.npz or a snapshot, in today's format."""
+    with reading(path):
+        arrays = migrated_arrays(read_arrays(path))
+        if arrays["format"] != FORMAT:
+            raise FormatError(f"it is of format {arrays['format']}")
+        if unknown := {name.partition(".")[0] for name in arrays} - STATE_PARTS:
+            raise FormatError(f"'{min(unknown)}' is unknown")
+    return arrays
+
+
+def write_state(path: Path, arrays: Arrays) -> None:
+    write_arrays(path, {"format": np.array(FORMAT)} | arrays)
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.config, self.robot, self.state = path / "config.toml", path / "robot", path / "state.npz"
-        self.progress, self.clock, self.curve = path / "progress.csv", path / "clock.csv", path / "curve.png"
+        self.config = path / "config.toml"
+        self.robot = path / "robot"
+        self.state = path / "state.npz"
+        self.progress = path / "progress.csv"
+        self.clock = path / "clock.csv"
+        self.curve = path / "curve.png"
         self.stress = path / "stress.json"
 
     @property
@@ -75,6 +112,7 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        """Keep other processes out of the folder. Raises InputError if one is in it."""
         lock = FileLock(self.path / LOCK, timeout=0)
         try:
             lock.acquire()
@@ -90,6 +128,9 @@ class RunFolder:
             return RunConfig.from_layers(read_toml(self.config))
         except InputError as error:
             raise InputError(f"{self.config}: {error}") from None
+
+    def read_robot(self) -> Robot:
+        return read_robot(self.robot, migrated_robot)
 
     def write_config(self, config: RunConfig) -> None:
         write_text(self.config, tomli_w.dumps(config.model_dump(mode="json", exclude_none=True)))

@@ -32,9 +32,8 @@ class Trace:
 
 def trace_trial(env: QuadrupedEnv, policy: Policy) -> Trace:
     frames: list[Frame] = []
-    env.observers.append(frames.append)
-    actions = np.array([info["action"] for info in play_trial(env, policy, TRIAL_S)])
-    env.observers.pop()
+    with env.observed_by(frames.append):
+        actions = np.array([info["action"] for info in play_trial(env, policy, TRIAL_S)])
     robot, angles_rad = env.robot, np.array([frame.state.angles_rad for frame in frames])
     poses = np.array([frame.state.pose for frame in frames])[:, None] @ Kinematics(robot).body_poses(angles_rad)
     leg_of = {leg.foot_body: number for number, leg in enumerate(robot.legs)}

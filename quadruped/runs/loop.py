@@ -5,17 +5,18 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from quadruped.agents.protocol import Agent, Transition
-from quadruped.agents.registry import policy_arrays
-from quadruped.files import Arrays, prefixed, section, write_arrays, write_csv
+from quadruped.agents.policies import policy_arrays
+from quadruped.agents.protocol import Agent, Policy, Transition
+from quadruped.files import Arrays, prefixed, section, write_csv
 from quadruped.runs.config import RunConfig
-from quadruped.runs.environments import Env, episode_seed, score
-from quadruped.runs.folder import RunFolder
+from quadruped.runs.folder import RunFolder, write_state
 from quadruped.runs.progress import Progress, is_row_step, snapshot_steps
+from quadruped.runs.subjects import Env, Subject
 
 CHECKPOINT_INTERVAL_S = 2.0  # on the clock
 
@@ -41,10 +42,25 @@ def deferred_interrupts() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
+def episode_seed(seed: int, episode: int) -> int:
+    return int(np.random.SeedSequence([seed, episode]).generate_state(1)[0])
+
+
+class Stage(NamedTuple):
+    """A subject's open environments."""
+
+    subject: Subject
+    env: Env
+    test_env: Env
+
+
 class Trainer:
-    def __init__(self, config: RunConfig, folder: RunFolder, agent: Agent, env: Env, test_env: Env) -> None:
-        self.config, self.folder, self.agent, self.env, self.test_env = config, folder, agent, env, test_env
-        self.progress = Progress(None if config.gymnasium_id else config.env.period_s)
+    def __init__(self, config: RunConfig, folder: RunFolder, agent: Agent, stage: Stage) -> None:
+        self.config = config
+        self.folder = folder
+        self.agent = agent
+        self.subject, self.env, self.test_env = stage
+        self.progress = Progress(self.subject.robot, config.env.period_s)
         self.on_row: OnRow = lambda progress: None
         self._actions: list[Any] = []  # since the reset; replaying them restores the environment
         self._clock_s: dict[int, float] = {0: 0.0}
@@ -69,7 +85,7 @@ class Trainer:
                 return self.progress.steps < self.config.total_steps and not interrupted.is_set()
 
             if hasattr(self.agent, "run_own_loop"):
-                self.agent.run_own_loop(self.env, record)
+                self.agent.run_own_loop(self.env, lambda transition: record(self._with_motion(transition)))
             elif self.progress.steps < self.config.total_steps:
                 self._loop(record)
             self.save()
@@ -86,13 +102,17 @@ class Trainer:
             self._actions.append(np.array(action)[()])
             next_observation, reward, terminated, truncated, info = env.step(action)
             transition = Transition(observation, action, float(reward), next_observation, terminated, truncated, info)
+            transition = self._with_motion(transition)
             agent.learn(transition)
-            if terminated or truncated:
+            if transition.ends_episode:
                 self._actions.clear()
                 next_observation, _ = env.reset(seed=episode_seed(self.config.seed, self.progress.episodes + 1))
             if not record(transition):
                 return
             observation = next_observation
+
+    def _with_motion(self, transition: Transition) -> Transition:
+        return transition._replace(motion=self.subject.motion(self.env))
 
     def _record(self, transition: Transition) -> None:
         progress = self.progress
@@ -109,16 +129,22 @@ class Trainer:
 
     def _take_snapshot(self) -> dict[str, float]:
         self._next_snapshot = next(self._snapshots)
-        policy, trials = self.agent.policy(), self.config.curve_trials
+        policy = self.agent.policy()
+        trials = self.config.curve_trials
         arrays = prefixed("policy", policy_arrays(policy)) or prefixed("agent", self.agent.state())
-        write_arrays(self.folder.snapshot(self.progress.steps), arrays)
-        return score(self.test_env, policy, trials) if trials else {}
+        write_state(self.folder.snapshot(self.progress.steps), arrays)
+        return self.test(policy, trials) if trials else {}
+
+    def test(self, policy: Policy, trials: int) -> dict[str, float]:
+        """The figures of the gait test, or the mean return where there is no robot."""
+        result = self.subject.test(self.test_env, policy, trials)
+        return {name: float(value) for name, value in asdict(result).items()}
 
     def save(self) -> None:
         """state.npz alone decides where a run is. The tables are derived from it, for people to read."""
         progress = self.progress
         clock_s = {progress.steps: time.perf_counter() - self._started_at} | self._clock_s
-        write_arrays(
+        write_state(
             self.folder.state,
             prefixed("agent", self.agent.state())
             | prefixed("policy", policy_arrays(self.agent.policy()))

@@ -3,11 +3,14 @@
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from quadruped.agents.protocol import Transition
+from quadruped.errors import FormatError
 from quadruped.files import Arrays
+from quadruped.robot.model import Robot
 from quadruped.runs.folder import Row
 
 SNAPSHOT_MINUTES = (1, 1.5, 2, 3, 4, 5, 6, 8)  # times any power of ten
@@ -16,6 +19,7 @@ ROWS_PER_DOUBLING = 120  # of the run's length, so that a run of any length has 
 
 
 def snapshot_steps(steps_per_minute: float, first_minutes: float) -> Iterator[int]:
+    """The steps at which snapshots fall due, without end."""
     for power in itertools.count(math.floor(math.log10(first_minutes))):
         for minutes in SNAPSHOT_MINUTES:
             if (steps := round(minutes * 10**power * steps_per_minute)) >= round(first_minutes * steps_per_minute):
@@ -23,53 +27,81 @@ def snapshot_steps(steps_per_minute: float, first_minutes: float) -> Iterator[in
 
 
 def is_row_step(steps: int) -> bool:
-    return steps % (ROW_STEPS << max(0, (steps // (ROW_STEPS * ROWS_PER_DOUBLING)).bit_length() - 1)) == 0
+    """Whether a row falls due. Rows thin out as the run grows."""
+    doublings = max(0, (steps // (ROW_STEPS * ROWS_PER_DOUBLING)).bit_length() - 1)
+    return steps % (ROW_STEPS * 2**doublings) == 0
+
+
+@dataclass
+class Sums:
+    """Over the steps since the last row. The order of the fields is part of the run format."""
+
+    steps: float = 0.0
+    reward: float = 0.0
+    forward_m: float = 0.0
+    falls: float = 0.0
+    episodes: float = 0.0
+    returns: float = 0.0
 
 
 class Progress:
-    def __init__(self, period_s: float | None) -> None:
-        self.period_s = period_s  # None where there is no robot
-        self.steps, self.episodes, self.episode_return = 0, 0, 0.0
+    def __init__(self, robot: Robot | None, period_s: float) -> None:
+        self.steps = 0
+        self.episodes = 0
+        self.episode_return = 0.0
         self.rows: list[Row] = []
-        self._since_row = [0.0] * 6  # steps, reward, metres forward, falls, episodes, their returns
+        self._leg_length_m = robot.leg_length_m if robot else 0.0
+        self._period_s = period_s
+        self._sums = Sums()
 
     def count(self, transition: Transition) -> None:
-        since = self._since_row
+        sums = self._sums
         self.steps += 1
         self.episode_return += transition.reward
-        since[0] += 1
-        since[1] += transition.reward
-        since[2] += transition.info["forward"] if self.period_s else 0.0
-        since[3] += transition.terminated
-        if transition.terminated or transition.truncated:
-            since[4] += 1
-            since[5] += self.episode_return
-            self.episodes, self.episode_return = self.episodes + 1, 0.0
+        sums.steps += 1
+        sums.reward += transition.reward
+        sums.falls += transition.terminated
+        if transition.motion:
+            sums.forward_m += transition.motion.forward_legs * self._leg_length_m
+        if transition.ends_episode:
+            sums.episodes += 1
+            sums.returns += self.episode_return
+            self.episodes += 1
+            self.episode_return = 0.0
 
     def open_row(self) -> list[Row]:
         """The row for the steps since the last one, if there are any."""
-        steps, reward, forward_m, falls, episodes, returns = self._since_row
-        if not steps:
+        sums = self._sums
+        if not sums.steps:
             return []
         row = {"steps": float(self.steps), "episodes": float(self.episodes)}
-        if self.period_s:
-            row["minutes"] = self.steps * self.period_s / 60
-            row |= {"path_speed_m_s": forward_m / steps / self.period_s, "falls": falls}
-        return [row | {"mean_reward": reward / steps, "episode_return": returns / episodes if episodes else math.nan}]
+        if self._leg_length_m:
+            row["minutes"] = self.steps * self._period_s / 60
+            row["path_speed_m_s"] = sums.forward_m / sums.steps / self._period_s
+            row["falls"] = sums.falls
+        row["mean_reward"] = sums.reward / sums.steps
+        row["episode_return"] = sums.returns / sums.episodes if sums.episodes else math.nan
+        return [row]
 
     def close_row(self, tested: Row) -> None:
-        self.rows.append(self.open_row()[0] | {f"test_{name}": value for name, value in tested.items()})
-        self._since_row = [0.0] * len(self._since_row)
+        """End a row, with the figures of a test if one was made."""
+        (row,) = self.open_row()
+        self.rows.append(row | {f"test_{name}": value for name, value in tested.items()})
+        self._sums = Sums()
 
     def state(self) -> Arrays:
         columns = list(dict.fromkeys(name for row in self.rows for name in row))
         return {
-            "counts": np.array([self.steps, self.episodes, self.episode_return, *self._since_row]),
+            "counts": np.array([self.steps, self.episodes, self.episode_return, *astuple(self._sums)]),
             "columns": np.array(columns, str),
             "rows": np.array([[row.get(name, math.nan) for name in columns] for row in self.rows]),
         }
 
     def restore(self, state: Arrays) -> None:
-        steps, episodes, self.episode_return, *self._since_row = state["counts"].tolist()
-        self.steps, self.episodes = int(steps), int(episodes)
+        if odd := state.keys() ^ self.state().keys():
+            raise FormatError(f"the progress's '{min(odd)}' is missing or unknown")
+        steps, episodes, self.episode_return, *sums = state["counts"].tolist()
+        self.steps = int(steps)
+        self.episodes = int(episodes)
+        self._sums = Sums(*sums)
         self.rows = [dict(zip(state["columns"].tolist(), row)) for row in state["rows"].tolist()]

@@ -1,57 +1,56 @@
 """A finished or interrupted run, and what can be asked of it."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
-from quadruped.agents.protocol import Policy
-from quadruped.agents.registry import code_name, make_agent, policy_from
+from quadruped import defaults
+from quadruped.agents.policies import policy_from
+from quadruped.agents.protocol import Agent, Policy
+from quadruped.agents.registry import code_name, make_agent
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
-from quadruped.files import Arrays, read_arrays, section
-from quadruped.robot.load import RobotLike
+from quadruped.files import Arrays, section
 from quadruped.robot.model import Robot
-from quadruped.robot.store import read_robot
-from quadruped.runs.environments import Env, make_env, mean_return, task_of
-from quadruped.runs.folder import Row, RunFolder
+from quadruped.robot_files.load import RobotLike
+from quadruped.robot_files.other_body import other_body
+from quadruped.runs.folder import Row, RunFolder, read_state, reading
 from quadruped.runs.gait_test import Gait, gait_test
 from quadruped.runs.progress import Progress
-
-TEST_EPISODES = 20  # of an environment other than the robot
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, IndexError, AttributeError, TypeError) as error:
-        raise InputError(f"{path} is damaged, or is not this run's ({error!r}). Restore it from a copy.") from None
+from quadruped.runs.subjects import Env, RobotSubject, Subject, subject_of
 
 
 class Run:
     def __init__(self, folder: RunFolder, agent: str | type | None = None, env: str | None = None) -> None:
-        self.folder, self.path, self.config = folder, folder.path, folder.read_config()
+        """`agent` and `env` name the user's own code again, if the run was made with it."""
+        self.folder = folder
+        self.path = folder.path
+        self.config = folder.read_config()
         self._agent = agent
         self._named = {"--agent": code_name(agent) if agent else None, "--env": env}
 
     @cached_property
+    def subject(self) -> Subject:
+        """The robot or the other environment that it was trained on."""
+        return subject_of(self.config, self.folder.read_robot)
+
+    @property
     def robot(self) -> Robot:
-        if self.config.gymnasium_id:
-            raise InputError(f"{self.path} was trained on {self.config.gymnasium_id}, and this needs a robot.")
-        return read_robot(self.folder.robot)
+        if self.subject.robot is None:
+            raise InputError(f"{self.path} was trained on {self.subject.name}, and this needs a robot.")
+        return self.subject.robot
 
     @cached_property
     def state(self) -> Arrays:
-        return read_arrays(self.folder.state)
+        """The arrays of state.npz."""
+        return read_state(self.folder.state)
 
     @cached_property
     def progress(self) -> list[Row]:
         """The rows of progress.csv."""
-        progress = Progress(None if self.config.gymnasium_id else self.config.env.period_s)
+        progress = Progress(self.subject.robot, self.config.env.period_s)
         with reading(self.folder.state):
             progress.restore(section("progress", self.state))
         return progress.rows + progress.open_row()
@@ -67,47 +66,56 @@ class Run:
     @cached_property
     def policy(self) -> Policy:
         """Observation -> action, with no exploration."""
-        return self._policy_in(self.state)
+        return self._policy_in(self.folder.state)
 
     def policy_at(self, steps: int) -> Policy:
         """The policy at one of `folder.snapshot_steps()`, or at the run's end."""
-        return self._policy_in(self.state if steps == self.steps else read_arrays(self.folder.snapshot(steps)))
+        return self._policy_in(self.folder.state if steps == self.steps else self.folder.snapshot(steps))
 
-    def _policy_in(self, arrays: Arrays) -> Policy:
-        if stored := section("policy", arrays):
-            with reading(self.folder.state):
-                return policy_from(stored)
-        self.config.require_named(self._named, "--agent")
-        with self.make_env() as env:
-            settings = self.config.settings_of("agent")
-            agent = make_agent(self._agent or self.config.agent_name, task_of(env), self.config.seed, settings)
-        agent.restore(section("agent", arrays))
-        return agent.policy()
+    def learner(self) -> Agent:
+        """The agent as it was at the run's end."""
+        return self._learner_in(self.folder.state)
 
     def make_env(self, robot: RobotLike | None = None, **changes: Any) -> Env:
         """The environment that the run was trained in, with any of its arguments changed."""
-        if self.config.gymnasium_id:
-            self.config.require_named(self._named, "--env")
-            return make_env(self.config, None, **changes)
-        if robot is None:
-            return make_env(self.config, self.robot, **changes)
-        from quadruped.robot.other_body import other_body
-
-        return make_env(self.config, other_body(robot, self.robot, self.config.settings_of("robot")), **changes)
+        self.config.require_named(self._named, "--env")
+        subject = self.subject if robot is None else self._robot_subject(robot)
+        return subject.make_env(**changes)
 
     def make_test_env(self, robot: RobotLike | None = None, **changes: Any) -> QuadrupedEnv:
         """The robot's environment in a perfect world, unless `world` is given."""
-        env = self.make_env(robot, **({"world": None} | changes)) if self.robot else None
-        assert isinstance(env, QuadrupedEnv)
-        return env
+        return self._robot_subject(robot).make_test_env(**changes)
 
     def evaluate(self, robot: RobotLike | None = None, **changes: Any) -> Any:
         """The gait test's `Gait`. For another environment, an object with `mean_return`."""
-        if self.config.gymnasium_id and not robot and not changes:
-            with self.make_env() as env:
-                return SimpleNamespace(mean_return=mean_return(env, self.policy, TEST_EPISODES))
-        with self.make_test_env(robot, **changes) as test_env:
-            return gait_test(test_env, self.policy)
+        self.config.require_named(self._named, "--env")
+        subject = self._robot_subject(robot) if robot or changes else self.subject
+        with subject.make_test_env(**changes) as env:
+            return subject.test(env, self.policy, subject.test_trials)
+
+    def _robot_subject(self, other: RobotLike | None) -> RobotSubject:
+        robot = self.robot if other is None else other_body(other, self.robot, self.config.settings_of("robot"))
+        return RobotSubject(self.config, robot)
+
+    def _arrays_in(self, path: Path) -> Arrays:
+        return self.state if path == self.folder.state else read_state(path)
+
+    def _policy_in(self, path: Path) -> Policy:
+        stored = section("policy", self._arrays_in(path))
+        if not stored:  # a user's own policy is had from their agent
+            return self._learner_in(path).policy()
+        with reading(path):
+            return policy_from(stored)
+
+    def _learner_in(self, path: Path) -> Agent:
+        self.config.require_named(self._named, "--agent")
+        with self.make_env() as env:
+            task = self.subject.task_spec(env)
+        settings = self.config.settings_of("agent")
+        agent = make_agent(self._agent or self.config.agent_name, task, self.config.seed, settings)
+        with reading(path):
+            agent.restore(section("agent", self._arrays_in(path)))
+        return agent
 
 
 def load(run: str | os.PathLike[str], agent: str | type | None = None, env: str | None = None) -> Run:
@@ -116,7 +124,7 @@ def load(run: str | os.PathLike[str], agent: str | type | None = None, env: str 
 
 
 def evaluate(
-    policy: Policy, robot: RobotLike = "crawler", world: Mapping[str, Any] | None = None, **settings: Any
+    policy: Policy, robot: RobotLike = defaults.ROBOT, world: Mapping[str, Any] | None = None, **settings: Any
 ) -> Gait:
     """The gait test of any callable. `settings` are the environment's."""
     with QuadrupedEnv(robot, world=world, **settings) as env:

@@ -1,28 +1,27 @@
 """Starting a run, or going on with one."""
 
-import functools
 import os
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
-from quadruped.agents.registry import code_name, make_agent
+from quadruped.agents.registry import code_name, import_named, make_agent
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
-from quadruped.files import read_arrays
-from quadruped.reward import Reward
-from quadruped.robot.load import BUNDLED, RobotLike, load_robot
+from quadruped.render.window import Window
 from quadruped.robot.model import Robot
-from quadruped.robot.store import read_robot, save_robot
+from quadruped.robot.store import save_robot
+from quadruped.robot_files.load import BUNDLED, RobotLike, load_robot
 from quadruped.runs.config import RunConfig, expanded
-from quadruped.runs.environments import Env, task_of, training_envs
-from quadruped.runs.folder import RunFolder, file_name
-from quadruped.runs.loop import Trainer
-from quadruped.runs.run import Run, reading
+from quadruped.runs.folder import RunFolder, file_name, read_state, reading
+from quadruped.runs.loop import Stage, Trainer
+from quadruped.runs.run import Run
+from quadruped.runs.subjects import Subject, subject_of
 from quadruped.settings import merged, nested, read_toml
+from quadruped.tasks.step import Reward
 
 PathLike = str | os.PathLike[str]
 CODE_OPTIONS = ("--agent", "--reward", "--env")
@@ -66,53 +65,57 @@ def train(
     chosen = _continued(folder, out, in_file, typed) if folder else RunConfig.from_layers(in_file, typed)
     if resume or "format" in in_file:
         chosen.require_named(RunConfig.from_layers({"steps": 1}, typed).code_names(), *CODE_OPTIONS)
-    if chosen.gymnasium_id and (watch or chosen.reward or robot or minutes):
-        raise InputError("--watch, --reward, --robot and --minutes are for the robot. Leave them out with --env.")
     if out and not folder:
         RunFolder(Path(out).expanduser()).refuse_if_used()
 
-    body = None
-    if not chosen.gymnasium_id and folder:
-        body = read_robot(folder.robot)
-    elif not chosen.gymnasium_id:
+    def new_robot() -> Robot:
         file = chosen.robot_file
-        if config and "file" not in typed.get("robot", {}) and file not in BUNDLED:
+        is_named_in_config = config and "file" not in typed.get("robot", {})
+        if config and is_named_in_config and file not in BUNDLED:
             file = str(Path(config).parent / Path(file).expanduser())
-        body = load_robot(robot if isinstance(robot, Robot) else file, chosen.settings_of("robot"))
+        return load_robot(robot if isinstance(robot, Robot) else file, chosen.settings_of("robot"))
+
+    subject = subject_of(chosen, folder.read_robot if folder else new_robot)
+    if not subject.robot and (watch or chosen.reward or robot or minutes):
+        raise InputError("--watch, --reward, --robot and --minutes are for the robot. Leave them out with --env.")
     where = folder or (Path(out).expanduser() if out else None)
-    with training_envs(chosen, body, reward if callable(reward) else None) as envs:
-        trainer = train_config(chosen, body, envs, where, agent, watch, on_start)
-    return Run(trainer.folder, agent or chosen.agent_name, chosen.gymnasium_id)
+    with opened_stage(chosen, subject, reward if callable(reward) else None) as stage:
+        if watch and isinstance(stage.env, QuadrupedEnv):
+            stage.env.show_in(Window(stage.env.robot, stage.env.world.is_rough, WATCHING_SPEED))
+        trainer = train_config(chosen, stage, where, agent, on_start)
+    return Run(trainer.folder, agent or chosen.agent_name, subject.name)
+
+
+@contextmanager
+def opened_stage(config: RunConfig, subject: Subject, reward: Reward | None = None) -> Iterator[Stage]:
+    """An environment to learn in, and one for tests. `reward` stands in for the config's name."""
+    changes = {"reward": reward or import_named(config.reward)} if config.reward else {}
+    with subject.make_env(**changes) as env, subject.make_test_env() as test_env:
+        yield Stage(subject, env, test_env)
 
 
 def train_config(
     config: RunConfig,
-    robot: Robot | None,
-    envs: tuple[Env, Env],
+    stage: Stage,
     where: RunFolder | Path | None,
     agent: str | type | None = None,
-    watch: bool = False,
     on_start: Callable[[Trainer], None] | None = None,
 ) -> Trainer:
     """Train in a new folder, or go on in a RunFolder. `agent` stands in for the config's name."""
-    env, test_env = envs
+    task = stage.subject.task_spec(stage.env)
+    learner = make_agent(agent or config.agent_name, task, config.seed, config.settings_of("agent"))
+    config = config.resolved_for(learner, stage.env)
+    name = f"{file_name(stage.subject.name)}-{file_name(config.agent_name)}-seed{config.seed}"
+    folder = where if isinstance(where, RunFolder) else RunFolder.create(where, name)
     with ExitStack() as stack:
-        learner = make_agent(agent or config.agent_name, task_of(env), config.seed, config.settings_of("agent"))
-        config = config.resolved_for(learner, env)
-        if watch and isinstance(env, QuadrupedEnv):
-            from quadruped.views.window import Window
-
-            stack.callback(Window(env, WATCHING_SPEED).close)
-        name = f"{file_name(robot.name if robot else str(config.gymnasium_id))}-{file_name(config.agent_name)}"
-        folder = where if isinstance(where, RunFolder) else RunFolder.create(where, f"{name}-seed{config.seed}")
         stack.enter_context(folder.locked())
         # One BLAS thread is the fastest at these sizes, and gives the same bits on any number of cores.
-        stack.enter_context(_thread_pools().limit(limits=1))
-        trainer = Trainer(config, folder, learner, env, test_env)
+        stack.enter_context(threadpool_limits(1))
+        trainer = Trainer(config, folder, learner, stage)
         if folder is where:
             _restore(trainer)
         else:
-            _begin(trainer, robot)
+            _begin(trainer)
         folder.write_config(config)
         if on_start:
             on_start(trainer)
@@ -120,15 +123,10 @@ def train_config(
     return trainer
 
 
-@functools.cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def _begin(trainer: Trainer, robot: Robot | None) -> None:
+def _begin(trainer: Trainer) -> None:
     trainer.folder.refuse_if_used()
-    if robot:
-        save_robot(robot, trainer.folder.robot)
+    if trainer.subject.robot:
+        save_robot(trainer.subject.robot, trainer.folder.robot)
     trainer.save()
 
 
@@ -137,7 +135,7 @@ def _restore(trainer: Trainer) -> None:
     if hasattr(trainer.agent, "run_own_loop"):
         raise InputError(f"{config.agent_name} keeps its own training loop, and cannot be resumed. Start a new run.")
     with reading(folder.state):
-        trainer.restore(read_arrays(folder.state))
+        trainer.restore(read_state(folder.state))
     if (steps := trainer.progress.steps) > config.total_steps:
         done = f"{steps} steps" if config.steps else f"{steps / config.steps_per_minute:g} minutes"
         raise InputError(f"{folder.path} has already trained for {done}. The budget is a total: give a larger one.")
@@ -150,7 +148,7 @@ def _continued(folder: RunFolder, out: PathLike | None, *changes: Mapping[str, A
     if out and Path(out).resolve() != folder.path.resolve():
         raise InputError("--resume continues a run in its own folder. Leave out --out, or resume a copy.")
     before = folder.read_config()
-    gives_minutes = any("minutes" in layer for layer in changes) and not before.gymnasium_id
+    gives_minutes = any("minutes" in layer for layer in changes)
     after = RunConfig.from_layers(before.model_dump(exclude={"steps"} if gives_minutes else None), *changes)
     for name in RunConfig.model_fields.keys() - {"minutes", "steps"}:
         if getattr(before, name) != getattr(after, name):

@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +10,11 @@ from typing import Any
 
 from quadruped.agents.registry import make_agent, setting_names
 from quadruped.errors import InputError
-from quadruped.robot.load import load_robot
 from quadruped.robot.model import Robot
+from quadruped.robot_files.load import load_robot
 from quadruped.runs.config import RunConfig
-from quadruped.runs.environments import make_env, task_of
 from quadruped.runs.gait_test import TRIALS
+from quadruped.runs.subjects import RobotSubject
 from quadruped.settings import nested
 from quadruped.studies.identity import cell_name
 from quadruped.studies.study import MAX_RUNS, Study
@@ -30,7 +29,6 @@ class Job:
     variant: str  # the settings in which it differs from the study's other runs
     config: RunConfig
     robot: Robot
-    envs_id: str  # shared by this command's jobs whose environments are alike
 
     @property
     def name(self) -> str:
@@ -70,7 +68,6 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
     """A job for each different robot, agent and variant."""
     bodies: dict[str, Robot] = {}
     cells: dict[str, Job] = {}
-    command_id = uuid.uuid4().hex
     known = {agent: setting_names(agent) for agent in study.agents}
     for file, agent, variant in itertools.product(study.robots, study.agents, list(_variants(study))):
         agent = variant.get("agent.name", agent)
@@ -83,13 +80,12 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
             beside = robots_folder / file
             bodies[key] = load_robot(beside if os.path.isfile(beside) else file, config.settings_of("robot"))  # noqa: PTH113
         robot = bodies[key]
-        with make_env(config, robot) as env:
-            resolved = config.resolved_for(make_agent(agent, task_of(env), 0, config.settings_of("agent")), env)
+        with RobotSubject(config, robot).make_env() as env:
+            resolved = config.resolved_for(make_agent(agent, env.task_spec, 0, config.settings_of("agent")), env)
         cell = cell_name(resolved, robot)
         shown = _own_settings(agent, variant, known).items()
         label = ", ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in shown if key != "agent.name")
-        envs_id = command_id + config.model_dump_json(include={"robot", "env", "world", "reward"})
-        cells.setdefault(cell, Job(cell, robot.name, label, config, robot, envs_id))
+        cells.setdefault(cell, Job(cell, robot.name, label, config, robot))
     return list(cells.values())
 
 

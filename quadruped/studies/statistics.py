@@ -5,25 +5,27 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 RESAMPLES = 1000
-Z_95 = 1.96
+BATCH = 50  # resamples at a time, which bounds the memory
 
 Result = Mapping[str, Any]
 
 
 def bootstrap(samples: np.ndarray, statistic: Callable[..., np.ndarray] = np.median) -> np.ndarray:
     """The statistic over the first axis, and the two ends of its 95% percentile interval."""
-    rng = np.random.default_rng(0)
-    draws = [statistic(samples[rng.integers(len(samples), size=len(samples))], axis=0) for _ in range(RESAMPLES)]
-    return np.array([statistic(samples, axis=0), *np.percentile(draws, [2.5, 97.5], axis=0)])
+    middle = statistic(samples, axis=0)
+    if len(samples) < 2:
+        return np.array([middle] * 3)
+    result = stats.bootstrap([samples], statistic, n_resamples=RESAMPLES, batch=BATCH, method="percentile", rng=0)
+    return np.array([middle, *result.confidence_interval])
 
 
 def wilson(successes: int, count: int) -> tuple[float, float]:
     """The 95% interval of a share. A bootstrap would claim certainty at 10 of 10."""
-    share, spread = successes / count, Z_95**2 / count
-    reach = math.sqrt(share * (1 - share) * spread + spread**2 / 4)
-    return max(0.0, (share + spread / 2 - reach) / (1 + spread)), min(1.0, (share + spread / 2 + reach) / (1 + spread))
+    interval = stats.binomtest(successes, count).proportion_ci(method="wilson")
+    return interval.low, interval.high
 
 
 def median_to_walk(values: Iterable[float | None]) -> float | None:
@@ -42,10 +44,12 @@ def grouped(results: Iterable[Result]) -> dict[str, dict[str, list[Result]]]:
 
 
 def finished(results: Iterable[Result]) -> list[Result]:
+    """The results of the runs that did not fail."""
     return [result for result in results if not result["error"]]
 
 
 def summary_rows(results: Iterable[Result]) -> list[dict[str, Any]]:
+    """A row of a table for each robot, agent and variant."""
     rows = []
     for robot, groups in grouped(results).items():
         for label, runs in groups.items():

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from quadruped import defaults
 from quadruped.settings import Settings, merged, parse_pairs, parse_value, read_toml
 
 MAX_RUNS = 100_000
@@ -31,11 +32,11 @@ Dotted = Annotated[dict[str, Any], BeforeValidator(dotted)]
 
 
 class Study(Settings):
-    agents: Names = ["actor-critic"]
-    robots: Names = ["crawler"]
-    seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = 10  # how many
-    first_seed: Annotated[int, Field(ge=0)] = 0
-    minutes: Annotated[float, Field(gt=0)] = 80.0
+    agents: Names = [defaults.AGENT]
+    robots: Names = [defaults.ROBOT]
+    seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = defaults.STUDY_SEEDS  # how many
+    first_seed: Annotated[int, Field(ge=0)] = defaults.SEED
+    minutes: Annotated[float, Field(gt=0)] = defaults.MINUTES
     set: Dotted = {}  # for every run
     vary: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(dotted)] = {}  # crossed
     variants: list[Dotted] = [{}]  # tried one at a time

@@ -17,7 +17,7 @@ def make(name, space=None, **settings):
 
 def test_the_papers_grid_has_a_cell_for_each_pattern_of_signs():
     grid = make("grid")
-    cells = [grid(np.array(signs))[0][0] for signs in itertools.product((-0.5, 0.5), repeat=8)]
+    cells = [grid(np.array(signs)).numbers[0] for signs in itertools.product((-0.5, 0.5), repeat=8)]
     assert grid.size == 256 and cells == list(range(256))
     assert make("grid", cuts=3).size == 3**8 and make("grid", Box(-1, 1, (48,))).size < 2**20
 
@@ -76,5 +76,5 @@ def test_merging_waits_for_a_low_entropy_and_averages_weights(entropy, merges):
     clustered, states, weights = make("clustered", space), States(space), np.array([1.0, 3.0, 9.0])
     for _, cell in itertools.product(range(MIN_VISITS), (0, 1)):
         clustered.update(Experience(states(cell), 1, states(cell + 1), cell == 1, entropy), weights)
-    cells = [clustered(states(cell))[0][0] for cell in range(3)]
+    cells = [clustered(states(cell)).numbers[0] for cell in range(3)]
     assert weights[cells].tolist() == ([2, 2, 9] if merges else [1, 3, 9])

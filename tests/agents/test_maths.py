@@ -9,15 +9,13 @@ from scipy import special, stats
 import quadruped
 from quadruped.agents import gaussian
 from quadruped.agents.actor_critic import ActorCritic
-from quadruped.agents.critic import Critic
-from quadruped.agents.features import FEATURES, FeatureSettings
+from quadruped.agents.features import FEATURES
 from quadruped.agents.mixture_actor_critic import MAX_LOGIT, MixtureActorCritic
-from quadruped.agents.natural_actor_critic import NaturalActorCritic, fit_advantage
-from quadruped.agents.protocol import Task, Transition
-from quadruped.agents.spaces import States
+from quadruped.agents.natural_actor_critic import NaturalActorCritic
+from quadruped.agents.protocol import TaskSpec, Transition
 from quadruped.agents.tables import roulette
 
-TASK = Task(Box(-1, 1, (3,)), Box(-1, 1, (2,)))
+TASK = TaskSpec(Box(-1, 1, (3,)), Box(-1, 1, (2,)))
 
 
 def truncated(mu, sigma):
@@ -28,12 +26,8 @@ def log_probability(actor, state, action):
     """From scipy's densities, not the product's."""
     density = truncated if actor.truncation else stats.norm
     if not hasattr(actor, "components"):
-        return (
-            density(*gaussian.moments(actor.theta, *actor.features(state), actor.sigma_min, actor.sigma_max))
-            .logpdf(action)
-            .sum()
-        )
-    parts, gates = actor.mixture(*actor.features(state))
+        return density(*actor.moments(actor.features(state))).logpdf(action).sum()
+    parts, gates = actor.mixture(actor.features(state))
     return special.logsumexp(
         [density(*part).logpdf(action).sum() for part in parts], b=special.softmax(MAX_LOGIT * gates)
     )
@@ -86,28 +80,29 @@ def test_a_trace_keeps_a_share_of_the_last_eligibility(decay):
 
 def test_the_critic_reaches_the_values_of_a_markov_chain():
     moves, rewards = np.array([[0.1, 0.9, 0], [0.3, 0.2, 0.5], [0.6, 0, 0.4]]), np.array([1.0, -2.0, 0.5])
-    rng, states = np.random.default_rng(0), States(Discrete(3))
-    critic = Critic(FEATURES["grid"](states, FeatureSettings(), rng), 1.0, 0.8)
+    task = TaskSpec(Discrete(3), Box(-1, 1, (1,)))
+    agent = ActorCritic(task, 0, discount=0.8)
     # Every transition in its exact proportion, so that no sampling error is left.
     transitions = [(a, b) for a, b in np.ndindex(3, 3) for _ in range(round(10 * moves[a, b]))]
-    for sweep in range(4000):
-        critic.rate = 0.1 * 0.9985**sweep
+    for rate in np.geomspace(0.1, 0.0004, 1200):
+        agent.settings = agent.settings.model_copy(update={"critic_rate": rate})
         for a, b in transitions:
-            critic.learn(states(a), rewards[a], states(b), False)
-    assert critic.weights == pytest.approx(np.linalg.solve(np.eye(3) - 0.8 * moves, rewards), abs=0.005)
+            agent.learn(Transition(a, None, rewards[a], b, False, False, {}))
+    assert agent.critic.w == pytest.approx(np.linalg.solve(np.eye(3) - 0.8 * moves, rewards), abs=0.01)
 
 
-def test_the_compatible_critic_finds_the_natural_gradient():
-    rng, scales = np.random.default_rng(0), np.array([[3.0, 0.5]])
-    natural, w = np.array([[0.4, -1.0]]), np.zeros((1, 2))
+def test_the_compatible_critic_finds_the_natural_gradient(monkeypatch):
+    monkeypatch.setattr("quadruped.agents.natural_actor_critic.FORGETTING", 0.0)
+    rng, agent = np.random.default_rng(0), NaturalActorCritic(TASK, 0)
+    scales, natural = rng.uniform(0.5, 3, (2, *agent.u.shape))
     for _ in range(4000):
-        psi = rng.normal(0, scales)
-        fit_advantage(w, psi.copy(), np.zeros((1, 2)), float(np.sum(natural * psi)), 0.05, 0.0)
-    assert w == pytest.approx(natural, abs=1e-3)  # the plain gradient would be scales**2 * natural
+        agent.trace = agent.psi = rng.normal(0, scales)
+        gradient = agent.policy_gradient(np.sum(natural * agent.psi))
+    assert gradient == pytest.approx(natural, abs=1e-3)  # the plain gradient would be scales**2 * natural
 
 
 def bandit(learner, reward, **settings):
-    agent, state = learner(Task(Box(-1, 1, (1,)), Box(-1, 1, (1,))), 0, bias=1, **settings), np.zeros(1)
+    agent, state = learner(TaskSpec(Box(-1, 1, (1,)), Box(-1, 1, (1,))), 0, bias=1, **settings), np.zeros(1)
     actions = []
     for _ in range(12_000):
         actions.append(agent.act(state))

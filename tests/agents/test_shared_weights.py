@@ -3,7 +3,6 @@ import pytest
 
 import quadruped
 from quadruped.env import QuadrupedEnv
-from quadruped.runs.environments import task_of
 
 
 def mirrored(task, observation):
@@ -12,7 +11,7 @@ def mirrored(task, observation):
 
 def test_the_mirror_image_of_an_observation_is_what_the_mirrored_robot_sees():
     with QuadrupedEnv(imu=True) as env:
-        task, seen = task_of(env), []
+        task, seen = env.task_spec, []
         pose = np.array([1.0, 1, 1, -1, -1, -1, -1, -1])
         for action in (pose, task.mirror_sign * pose[task.mirror_order]):
             env.reset(seed=0)
@@ -24,7 +23,7 @@ def test_the_mirror_image_of_an_observation_is_what_the_mirrored_robot_sees():
 @pytest.mark.parametrize("robot", ["crawler", "strider"])
 def test_a_mirrored_robot_takes_the_mirrored_action(robot):
     run = quadruped.train(robot, minutes=1, settings={"agent.mirror": True, "env.imu": True, "curve_trials": 0})
-    task = task_of(run.make_env())
+    task = run.make_env().task_spec
     for observation in np.random.default_rng(0).uniform(-1, 1, (5, 11)):
         image = task.mirror_sign * run.policy(observation)[task.mirror_order]
         assert run.policy(mirrored(task, observation)) == pytest.approx(image, abs=1e-6)

@@ -8,7 +8,7 @@ from helpers import ENGINES, trot
 
 import quadruped
 from quadruped.env import QuadrupedEnv
-from quadruped.physics import make_physics
+from quadruped.physics import engine_named
 from quadruped.physics.interface import Conditions
 from quadruped.robot.kinematics import Kinematics
 
@@ -19,7 +19,7 @@ def engine(request):
 
 
 def standing(engine, robot, hz=120, height_m=None, **changes):
-    physics = make_physics(engine, robot, 1 / hz)
+    physics = engine_named(engine).simulate(robot, 1 / hz, False, 40)
     height_m = height_m or -Kinematics(robot).lowest_m(robot.stance_rad).min()
     physics.reset(height_m, robot.stance_rad, replace(Conditions.nominal(robot), **changes))
     return physics

@@ -2,38 +2,134 @@
 
 import json
 import shutil
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
-import pybullet_data
 import pytest
-from helpers import assert_same_run
 
 import quadruped
+from quadruped.agents.saved import Saved
+from quadruped.files import read_arrays, write_arrays
+
+OBSERVATIONS = np.sin(np.arange(24).reshape(3, 8))
+# Where a restored learner holds what formats 1 and 2 stored, wherever that is not under the same name.
+MOVED = {
+    "critic.weights": "critic.w",
+    "advantage": "u",
+    "model.nudges": "model.perturbations",
+    "model.worths": "model.scores",
+    "finalists.trims": "finalists.corrections",
+    "finalists.proofs": "finalists.episodes",
+    "finalists.forwards": "finalists.straight_scores",
+    "proof_steps": "validation_steps",
+    "proving": "validating",
+    "nudge": "perturbation",
+    "travel.steps": "stretch.steps",
+    "travel.forward": "stretch.forward_legs",
+    "travel.turn_rad": "stretch.turn_rad",
+    "travel.tilt_squared": "stretch.tilt_squared",
+    "travel.fell": "stretch.fell",
+    "candidates": "search.candidates",
+    "worths": "search.scores",
+    "search._mean": "search.mean",
+    "search._sigma": "search.first_sigma",
+    "search._C": "search.first_covariance",
+}
+# Copies of settings, scratch values, and the parts of cma-es's search that begin anew.
+NOT_KEPT = {"class", "numbers", "values", "shifts", "rate", "discount", "eligibility", "heading_index", "progress"}
+NOT_KEPT |= {"sigma_min", "sigma_start", "sigma_max", "chosen", "entropy", "_B", "_D", "_p_sigma", "_pc", "_g"}
+
+
+def unpacked(number):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{number}.tar.xz"))
+    return sorted(config.parent.name for config in Path().glob("*/config.toml"))
 
 
 @pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3)])
-def test_saved_runs_open_act_as_they_did_and_resume(number, count):
-    shutil.unpack_archive(Path(__file__).with_name(f"format-{number}.tar.xz"))
+def test_saved_policies_act_as_they_did(number, count):
+    unpacked(number)
     expected = json.loads(Path("actions.json").read_text())
     assert len(expected) >= count
     for name, actions in expected.items():
         run = quadruped.load(name)
-        observations = np.sin(np.arange(24).reshape(3, 8))
-        assert np.array([run.policy(observation) for observation in observations]) == pytest.approx(
-            np.array(actions), abs=1e-6
-        )
-        assert run.policy_at(run.folder.snapshot_steps()[0])(observations[0]).shape == (8,)
-        if name != "ppo":
-            assert quadruped.train(resume=name, steps=run.steps + 10).steps == run.steps + 10
+        played = [run.policy(observation) for observation in OBSERVATIONS]
+        assert np.array(played) == pytest.approx(np.array(actions), abs=1e-6)
 
 
-def test_a_run_of_format_1_keeps_the_physics_that_it_learned_in():
-    a1 = quadruped.load_robot(Path(pybullet_data.getDataPath(), "a1/a1.urdf"))
-    settings = {"curve_trials": 0, "env.solver_iterations": 40}
-    quadruped.train(a1, steps=40, settings=settings, out="whole")
-    config = quadruped.train(a1, steps=20, settings=settings, out="old").folder.config
-    config.write_text(config.read_text().replace("format = 2", "format = 1").replace("solver_iterations = 40", ""))
-    quadruped.train(resume="old", steps=40)
-    assert_same_run("old", "whole")
-    assert quadruped.train(a1, steps=1, out="new").config.env.solver_iterations == 80
+@pytest.mark.parametrize("number", [1, 2])
+def test_restored_learners_hold_the_arrays_that_were_saved(number):
+    for name in set(unpacked(number)) - {"ppo"}:
+        learner = quadruped.load(name).learner()
+        compared = 0
+        for key, array in read_arrays(Path(name, "state.npz")).items():
+            part, _, path = key.partition(".")
+            if part != "agent" or path.rpartition(".")[2] in NOT_KEPT:
+                continue
+            if path == "rng.generator":
+                generator = learner.search.rng if name == "cma-es" else learner.rng
+                assert generator.bit_generator.state == json.loads(array.item())
+            else:
+                np.testing.assert_array_equal(attrgetter(MOVED.get(path, path))(learner), array, err_msg=key)
+            compared += 1
+        assert compared >= 10
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
+    for name in set(unpacked(number)) - {"ppo"}:
+        old = quadruped.load(name)
+        first = old.folder.snapshot_steps()[0]
+        action = old.policy_at(first)(OBSERVATIONS[0])
+        first_row = old.progress[0]
+        resumed = quadruped.train(resume=name, steps=old.steps + 10)
+        assert (resumed.steps, resumed.config.format) == (old.steps + 10, 3)
+        assert resumed.progress[0]["mean_reward"] == first_row["mean_reward"]
+        np.testing.assert_array_equal(resumed.policy_at(first)(OBSERVATIONS[0]), action)
+
+
+@pytest.mark.parametrize(
+    ("key", "new_key", "value", "words"),
+    [
+        ("agent.critic.weights", "agent.critic.w", None, "critic lacks 'weights'"),
+        (None, "agent.critic.extra", 1.0, "critic has an unknown 'extra'"),
+        (None, "agent.critic.weights", np.zeros(255), "not float64[256]"),
+        (None, "agent.critic.features.kind", "cmac", "'cmac' in place of a 'grid'"),
+        (None, "agent.steps", "many", "'steps' is"),
+        ("progress.rows", None, None, "'rows' is missing"),
+        (None, "extra", 1.0, "'extra' is unknown"),
+        (None, "format", 4, "format 4"),
+    ],
+)
+def test_a_state_that_is_not_as_the_format_has_it_is_refused(key, new_key, value, words, cli):
+    path = quadruped.train(steps=60, out="run").folder.state
+    arrays = read_arrays(path)
+    removed = arrays.pop(key) if key else None
+    if new_key:
+        arrays[new_key] = np.array(removed if value is None else value)
+    write_arrays(path, arrays)
+    message = cli.refusal("train", "--resume", "run", "--steps", 70)
+    assert "state.npz" in message and words in message
+
+
+def test_a_policy_or_a_robot_that_lacks_a_part_is_refused(cli):
+    run = quadruped.train(steps=5, out="run")
+    arrays = read_arrays(run.folder.state)
+    del arrays["policy.features.bias"]
+    write_arrays(run.folder.state, arrays)
+    assert "linear lacks 'bias'" in cli.refusal("evaluate", "run")
+    robot = run.folder.robot / "robot.json"
+    robot.write_text(robot.read_text().replace('"friction"', '"grip"'))
+    assert "'friction' is missing" in cli.refusal("evaluate", "run")
+
+
+def test_what_cannot_be_stored_is_an_error_and_a_new_name_changes_no_file():
+    class Renamed(Saved):
+        KIND = "example"
+        STORED = {"weights": "new_name"}
+        new_name = np.arange(3)
+
+    assert Renamed().state().keys() == {"kind", "weights"}
+    Renamed.new_name = {"a": 1}
+    with pytest.raises(TypeError, match="dict"):
+        Renamed().state()

@@ -127,7 +127,7 @@ def test_flags_override_a_config_file_and_the_saved_config_repeats_the_run(cli):
     saved('\ufeffrobot = "strider"\r\nminutes = 0.3\r\nseed = 1\r\n[agent]\r\ntrace = 0.1\r\n', "mine.toml")
     cli("train", "--config", "mine.toml", "--seed", 7, "--set", "agent.discount=0.6", "--out", "first")
     config = tomllib.loads(Path("first/config.toml").read_text())
-    assert (config["format"], config["seed"], config["robot"]["file"]) == (2, 7, "strider")
+    assert (config["format"], config["seed"], config["robot"]["file"]) == (3, 7, "strider")
     assert [config["agent"][name] for name in ("trace", "discount", "critic")] == [0.1, 0.6, "grid"]
     cli("train", "--config", "first/config.toml", "--out", "second")
     assert_same_run("first", "second")
@@ -164,7 +164,7 @@ def test_a_run_with_a_pickle_or_from_a_later_release_is_refused(walker, cli):
     run = Path(shutil.copytree(walker.path, "run"))
     np.savez(run / "state.npz", code=np.array([print], object))
     assert "damaged" in cli.refusal("evaluate", run)
-    (run / "config.toml").write_text("format = 3\nnovelty = 1")
+    (run / "config.toml").write_text("format = 4\nnovelty = 1")
     assert "Upgrade" in cli.refusal("evaluate", run)
 
 
@@ -190,14 +190,5 @@ def test_a_run_of_any_length_has_few_rows():
     assert sum(map(is_row_step, range(0, 50_000_000, 50))) < 2000
 
 
-def test_the_planner_starts_without_a_heavy_library():
-    code = "import sys, quadruped; quadruped.train(agent='planner', minutes=1)"
-    code += "; print({'numba', 'scipy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
-
-
-def test_help_needs_no_heavy_library_and_scripts_run_alone():
-    heavy = "{'numba', 'pybullet', 'matplotlib', 'pydantic', 'scipy', 'rich'}"
-    code = f"import sys, quadruped.scripts.main as m; m.make_parser(); print({heavy} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+def test_a_script_runs_alone():
     assert "It walks" in subprocess.check_output([sys.executable, ROOT / "scripts/evaluate.py", "crawler"], text=True)

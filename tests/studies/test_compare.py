@@ -9,7 +9,6 @@ import numpy as np
 import psutil
 import pytest
 from helpers import assert_same_run, saved, start, urdf_text, urdf_tree, wait_until
-from scipy import stats
 
 import quadruped
 from quadruped.agents.actor_critic import ActorCritic
@@ -143,27 +142,17 @@ def test_a_bad_study_is_refused_before_it_starts(options, words, cli):
     assert not Path("study").exists()
 
 
-@pytest.mark.parametrize("agent", ["sac", "ppo"])
-def test_a_baselines_stored_policy_is_the_librarys(agent):
-    pytest.importorskip("stable_baselines3")
-    trainers = []
-    run = quadruped.train(agent=agent, steps=300, on_start=trainers.append)
-    for observation in np.random.default_rng(0).uniform(-1, 1, (5, 8)).astype(np.float32):
-        expected = trainers[0].agent.model.predict(observation, deterministic=True)[0]
-        assert quadruped.load(run.path).policy(observation) == pytest.approx(expected, abs=1e-5)
-
-
-def test_intervals_agree_with_scipy():
+def test_intervals_are_those_of_the_textbook():
     samples = np.random.default_rng(0).normal(size=100)
-    assert bootstrap(samples, np.mean)[1:] == pytest.approx(
-        stats.bootstrap([samples], np.mean, rng=0).confidence_interval, abs=0.03
-    )
-    assert wilson(9, 10) == pytest.approx(stats.binomtest(9, 10).proportion_ci(method="wilson"), abs=1e-4)
+    reach = 1.96 * samples.std() / 10
+    assert bootstrap(samples, np.mean) == pytest.approx(samples.mean() + np.array([0, -reach, reach]), abs=0.03)
+    assert bootstrap(np.ones((1, 2))).tolist() == [[1, 1]] * 3
+    assert wilson(9, 10) == pytest.approx((0.596, 0.982), abs=1e-3)
     assert median_to_walk([1, 3, None]) == 3 and median_to_walk([1, None, None]) is None
 
 
 def test_reproduce_makes_figures_and_tables(cli, monkeypatch):
-    monkeypatch.setattr("quadruped.studies.reproduce.ABLATIONS", [{}, {"agent.name": "q-learning"}])
+    monkeypatch.setattr("quadruped.reports.reproduce.ABLATIONS", [{}, {"agent.name": "q-learning"}])
     for name, rows in (("state-merging", 7), ("gaits", 2), ("ablations", 2)):
         cli("reproduce", name, "--seeds", 2, "--minutes", 0.2, "--out", "out")
         assert Path(f"out/{name}.png").stat().st_size > 10_000

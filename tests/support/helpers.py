@@ -14,7 +14,7 @@ from quadruped.agents.cycle import CyclePolicy
 from quadruped.agents.spaces import BoxActions
 from quadruped.env import QuadrupedEnv
 from quadruped.files import read_arrays
-from quadruped.robot.load import robot_file
+from quadruped.robot_files.load import robot_file
 from quadruped.scripts.main import main
 
 ROOT = Path(__file__).parents[2]

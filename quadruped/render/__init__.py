@@ -1,0 +1,1 @@
+"""Pictures and viewers of a Robot in a pose. They know nothing of runs."""

@@ -1,0 +1,85 @@
+"""A robot's motion as captioned pictures."""
+
+import functools
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from quadruped.physics.interface import Conditions, State
+from quadruped.render.camera import SIZE, Camera
+from quadruped.render.video import FPS
+from quadruped.robot.model import Robot
+
+FOLLOW_LAG_S = 0.35  # the camera trails the trunk, so that it does not shake with each step
+SPEED_WINDOW_S = 1.6
+INK = (25, 30, 40)
+MAX_TITLE_LETTERS = 36
+STRIP_SIZE = (320, 240)
+STRIP_PICTURES = 6
+
+
+class Shot(NamedTuple):
+    """What one picture shows."""
+
+    time_s: float
+    state: State
+    conditions: Conditions
+
+
+@functools.cache
+def _font(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(pixels)
+
+
+def captioned(picture: np.ndarray, left: str, right: str) -> np.ndarray:
+    """Write along the top of the picture, in place."""
+    pixels = max(13, picture.shape[0] // 24)
+    band = Image.fromarray(picture[: 2 * pixels])
+    draw = ImageDraw.Draw(band)
+    one_line = " ".join(left.split())[:MAX_TITLE_LETTERS]
+    draw.text((pixels * 0.6, pixels), one_line, INK, _font(pixels), anchor="lm")
+    draw.text((band.width - pixels * 0.6, pixels), right, INK, _font(pixels), anchor="rm")
+    picture[: 2 * pixels] = band
+    return picture
+
+
+def film(robot: Robot, shots: Iterable[Shot], title: str, size: tuple[int, int] = SIZE) -> Iterator[np.ndarray]:
+    """A picture for each shot, from a camera that follows the robot. The shots are a video frame apart."""
+    camera = Camera(robot, size)
+    aim_m = np.zeros(3)
+    recent_m: deque[Sequence[float]] = deque(maxlen=round(SPEED_WINDOW_S * FPS) + 1)
+    for shot in shots:
+        recent_m.append(shot.state.position_m)
+        velocity_m_s = np.subtract(recent_m[-1], recent_m[0]) * FPS / max(1, len(recent_m) - 1)
+        ahead_m = shot.state.position_m + velocity_m_s * FOLLOW_LAG_S
+        aim_m += (ahead_m - aim_m) / (FOLLOW_LAG_S * FPS)
+        picture = camera.picture(shot.state, shot.conditions, aim_m.tolist())
+        yield captioned(picture, title, f"{shot.time_s:.1f} s    {math.hypot(*velocity_m_s[:2]):.2f} m/s")
+
+
+def film_strip(robot: Robot, stride: Sequence[Shot], title: str) -> np.ndarray:
+    """A row of pictures through the shots of one stride, from a camera that stands still."""
+    camera = Camera(robot, STRIP_SIZE)
+    aim_m = stride[len(stride) // 2].state.position_m
+    pictures = []
+    for number in range(STRIP_PICTURES):
+        shot = stride[number * len(stride) // STRIP_PICTURES]
+        picture = camera.picture(shot.state, shot.conditions, aim_m)
+        pictures.append(captioned(picture, "" if number else title, f"{shot.time_s:.2f} s"))
+    return tiled(pictures, STRIP_PICTURES)
+
+
+def tiled(pictures: Sequence[np.ndarray], columns: int) -> np.ndarray:
+    """Pictures of one size in rows, with white lines between them."""
+    blanks = [np.full_like(pictures[0], 255)] * (-len(pictures) % columns)
+    padded = [*pictures, *blanks]
+    rows = [np.hstack(padded[start : start + columns]) for start in range(0, len(padded), columns)]
+    sheet = np.vstack(rows)
+    height, width, _ = pictures[0].shape
+    sheet[height::height] = 255
+    sheet[:, width::width] = 255
+    return sheet

@@ -1,0 +1,88 @@
+"""What `quadruped inspect` shows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from quadruped.reports.terminal import print_table
+from quadruped.reports.verdict import NOT_STANDING
+from quadruped.robot.kinematics import Kinematics
+from quadruped.robot.model import Robot
+
+
+def leg_names(robot: Robot) -> list[str]:
+    """Each leg by where its foot stands, such as "front left"."""
+    feet_m = Kinematics(robot).feet_m(robot.stance_rad)
+    is_left = feet_m[:, 1] > feet_m[:, 1].mean()
+    names = []
+    for foot_m, left in zip(feet_m, is_left):
+        ahead, side = np.sum(feet_m[is_left == left, 0] > foot_m[0]), np.sum(is_left == left)
+        place = "front" if ahead == 0 else "rear" if ahead == side - 1 else "middle" if side == 3 else f"{ahead + 1}."
+        names.append(f"{place} {'left' if left else 'right'}")
+    return names
+
+
+def facts(robot: Robot) -> dict[str, Any]:
+    """What `--json` prints."""
+    return {
+        "name": robot.name,
+        "mass_kg": robot.mass_kg,
+        "leg_length_m": robot.leg_length_m,
+        "stands": robot.stands,
+        "forward": robot.forward,
+        "up": robot.up,
+        "friction": robot.friction,
+        "symmetric": robot.mirror is not None,
+        "joints": [
+            {
+                "name": joint.name,
+                "stance_rad": stance_rad,
+                "range_rad": [low_rad, high_rad],
+                "limits_rad": joint.limits_rad or None,
+                "torque_nm": joint.torque_nm,
+                "speed_rad_s": joint.speed_rad_s,
+                "drive_rad_s": joint.drive_rad_s,
+            }
+            for joint, stance_rad, low_rad, high_rad in zip(
+                robot.joints, robot.stance_rad, robot.low_rad, robot.high_rad
+            )
+        ],
+        "legs": [
+            {
+                "name": name,
+                "joints": [robot.joints[index].name for index in leg.joints],
+                "foot": robot.bodies[leg.foot_body].name,
+                "length_m": leg.length_m,
+            }
+            for name, leg in zip(leg_names(robot), robot.legs)
+        ],
+        "repairs": list(robot.repairs),
+    }
+
+
+def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
+    print(
+        f"{robot.name}: {robot.mass_kg:.3g} kg, {len(robot.legs)} legs of {robot.leg_length_m:.3f} m, "
+        f"{len(robot.joints)} joints. Forward is {robot.forward}, up is {robot.up}, friction is {robot.friction:g}."
+    )
+    print_table(
+        [
+            {
+                "leg": name if index == leg.joints[0] else "",
+                "joint": robot.joints[index].name,
+                "stance rad": f"{robot.stance_rad[index]:z.2f}",
+                "range rad": f"{robot.low_rad[index]:z.2f} to {robot.high_rad[index]:z.2f}",
+                "N m": robot.joints[index].torque_nm,
+                "rad/s": robot.joints[index].drive_rad_s,
+            }
+            for name, leg in zip(leg_names(robot), robot.legs)
+            for index in leg.joints
+        ]
+    )
+    print(
+        "\n- ".join(["Repairs and guesses:", *robot.repairs]) if robot.repairs else "Nothing was repaired or guessed."
+    )
+    print("It stands." if robot.stands else NOT_STANDING)
+    for what, path in written.items():
+        print(f"Wrote the {what} to {path}")

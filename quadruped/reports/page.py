@@ -1,0 +1,114 @@
+"""One self-contained HTML page about runs and studies."""
+
+import base64
+import io
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from matplotlib.figure import Figure
+
+from quadruped.files import write_text
+from quadruped.render.camera import SIZE
+from quadruped.reports import gait_plots
+from quadruped.reports.plots import learning_curve
+from quadruped.reports.study_plots import study_curves
+from quadruped.reports.terminal import cell_text
+from quadruped.reports.verdict import verdict
+from quadruped.runs.gait_figures import gait_figures, trace_trial
+from quadruped.runs.recording import record
+from quadruped.runs.run import Run, load
+from quadruped.runs.stress import saved_stress, stress_table
+from quadruped.studies.compare import INDEX, read_study
+from quadruped.studies.pool import usable_cores
+from quadruped.studies.statistics import Result, finished, grouped, summary_rows
+
+RUN_VIDEO_S = 10.0
+STUDY_VIDEO_S = 6.0
+STUDY_VIDEO_SIZE = (400, 300)
+MAX_STUDY_VIDEOS = 12  # for each robot
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _picture(figure: Figure) -> str:
+    png = io.BytesIO()
+    figure.savefig(png, format="png", metadata={"Software": None})
+    return _data_url("image/png", png.getvalue())
+
+
+def _video(run: Run, seconds: float, size: tuple[int, int] = SIZE) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "gait.mp4")
+        record(run, path, seconds, size=size)
+        return _data_url("video/mp4", path.read_bytes())
+
+
+def _run_section(run: Run) -> dict[str, Any]:
+    config = run.config
+    plots = {"Learning curve": learning_curve(run)}
+    section: dict[str, Any] = {"verdict": verdict(run.evaluate()), "settings": run.folder.config.read_text("utf-8-sig")}
+    if not run.subject.robot:
+        section["title"] = f"{run.subject.name}: {config.agent_name}, {run.steps} steps"
+    else:
+        with run.make_test_env() as env:
+            trace = trace_trial(env, run.policy)
+            section["figures"] = gait_figures(env, trace)
+        plots["Footfalls"] = gait_plots.footfalls(run.robot, trace)
+        plots["Path from above"] = gait_plots.path_from_above(trace)
+        plots["Joint angles"] = gait_plots.joint_angles(run.robot, trace)
+        if cells := gait_plots.critic_cells(run):
+            plots["The critic's cells"] = cells
+        stress = saved_stress(run)
+        section |= {
+            "title": f"{run.robot.name}: {config.agent_name}, seed {config.seed}, {run.minutes:.4g} robot minutes",
+            "video": _video(run, RUN_VIDEO_S),
+            "repairs": run.robot.repairs,
+            "stress": stress and stress | {"table": stress_table(stress)},
+        }
+    return section | {"plots": {title: _picture(figure) for title, figure in plots.items()}}
+
+
+def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence[str]) -> list[dict[str, str]]:
+    bests = {
+        label: max(done, key=lambda run: (run["walks"], run["speed_m_s"]))
+        for label, runs in groups.items()
+        if (done := finished(runs))
+    }
+    fastest = sorted(bests.items(), key=lambda item: -item[1]["speed_m_s"])[:MAX_STUDY_VIDEOS]
+    shown = {label: best for label, best in fastest if ":" not in best["agent"] or best["agent"] in trusted}
+
+    def gait(label: str, best: Result) -> dict[str, str]:
+        run = load(folder / best["run"], best["agent"] if best["agent"] in trusted else None)
+        caption = f"{label}, seed {best['seed']}: {best['speed_m_s']:.3f} m/s"
+        return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, STUDY_VIDEO_SIZE)}
+
+    with ThreadPoolExecutor(usable_cores()) as threads:  # drawing and encoding both release Python's lock
+        return list(threads.map(gait, shown, shown.values()))
+
+
+def _study_section(folder: Path, trusted: Sequence[str]) -> dict[str, Any]:
+    results = read_study(folder)
+    return {
+        "title": f"Study {folder.resolve().name}: {len(results)} runs",
+        "table": summary_rows(results),
+        "failures": [{"run": result["run"], "error": result["error"]} for result in results if result["error"]],
+        "robots": [
+            {"name": robot, "curves": _picture(study_curves(groups)), "gaits": _best_gaits(folder, groups, trusted)}
+            for robot, groups in grouped(results).items()
+        ],
+    }
+
+
+def write_report(sources: Sequence[str | Path], out: Path, agents: Sequence[str] = (), env: str | None = None) -> None:
+    """`agents` and `env` name the user's own code again, for the runs that were made with it."""
+    studies = [_study_section(Path(source), agents) for source in sources if Path(source, INDEX).is_file()]
+    runs = [_run_section(load(s, next(iter(agents), None), env)) for s in sources if not Path(s, INDEX).is_file()]
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("quadruped.reports"), autoescape=True, trim_blocks=True)
+    templates.filters["cell"] = cell_text
+    write_text(out, templates.get_template("report.html").render(studies=studies, runs=runs))

@@ -1,0 +1,60 @@
+"""What all plots share, and a run's learning curve."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from quadruped.files import replacing
+from quadruped.runs.run import Run
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+
+
+def new_figure(
+    width: float = 7.0, height: float = 3.6, columns: int = 1, rows: int = 1, **options: Any
+) -> tuple[Figure, Any]:
+    figure = Figure((width, height), dpi=110, layout="constrained")
+    axes = figure.subplots(rows, columns, **options)
+    for panel in figure.axes:
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.set_prop_cycle(color=COLOURS * 3, linestyle=[style for style in ("-", "--", ":") for _ in COLOURS])
+    return figure, axes
+
+
+def literal(text: str) -> str:
+    """A user's text, so that Matplotlib neither typesets it as maths nor hides it from a legend."""
+    return text.replace("$", r"\$").lstrip("_")
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format="png")
+
+
+def _column(run: Run, name: str) -> np.ndarray:
+    """The places along the learning curve at which a progress column has a value, and those values."""
+    along = run.subject.curve.along
+    points = [(row[along], row[name]) for row in run.progress if not np.isnan(row.get(name, np.nan))]
+    return np.reshape(points, (-1, 2)).T
+
+
+def learning_curve(run: Run) -> Figure:
+    curve = run.subject.curve
+    figure, axes = new_figure()
+    axes.plot(*_column(run, curve.exploring), lw=1, label="while exploring")
+    axes.plot(*_column(run, curve.tested), "o-", ms=4, label="tested, no exploration")
+    if curve.walking is not None:
+        axes.axhline(curve.walking, color="grey", ls=":", label="walking")
+    axes.set(xlabel=curve.along_label, ylabel=curve.label)
+    axes.set_title(literal(f"{run.subject.name}, {run.config.agent_name}, seed {run.config.seed}"))
+    axes.legend(frameon=False)
+    return figure
+
+
+def band(axes: Any, x: np.ndarray, middle_low_high: np.ndarray, label: str) -> None:
+    """A line with its interval shaded."""
+    (line,) = axes.plot(x, middle_low_high[0], marker=".", ms=4, label=label)
+    axes.fill_between(x, *middle_low_high[1:], color=line.get_color(), alpha=0.18, lw=0)

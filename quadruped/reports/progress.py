@@ -1,0 +1,94 @@
+"""Progress bars for training and for studies."""
+
+import sys
+from pathlib import Path
+from typing import Any, Self
+
+import rich.progress
+from rich.console import Console
+from rich.text import Text
+
+from quadruped.render.window import KEYS
+from quadruped.reports.advice import run_arguments
+from quadruped.reports.verdict import NOT_STANDING
+from quadruped.runs.loop import Trainer
+from quadruped.runs.progress import Progress
+from quadruped.studies.compare import run_study
+from quadruped.studies.plan import Job
+
+
+def progress_bar() -> rich.progress.Progress:
+    return rich.progress.Progress(
+        rich.progress.BarColumn(),
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+    )
+
+
+class TrainingDisplay:
+    """A progress bar, and how to go on if training is cut short."""
+
+    def __init__(self, watching: bool) -> None:
+        self._bar = progress_bar()
+        self._watching = watching
+        self._trainer: Trainer | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def start(self, trainer: Trainer) -> None:
+        """Say what is being trained, and follow the trainer's rows."""
+        self._trainer = trainer
+        config = trainer.config
+        robot = trainer.subject.robot
+        print("\n".join(self._opening_lines(trainer)), flush=True)
+        task = self._bar.add_task("", total=config.total_steps, completed=trainer.progress.steps)
+        self._bar.start()
+
+        def show(progress: Progress) -> None:
+            text = f"{progress.steps} of {config.total_steps} steps"
+            if robot:
+                row = progress.rows[-1]
+                minutes = config.total_steps / config.steps_per_minute
+                text = f"{row['minutes']:.1f} of {minutes:.4g} robot min, {row['path_speed_m_s']:z.2f} m/s"
+            self._bar.update(task, completed=progress.steps, description=text)
+
+        trainer.on_row = show
+
+    def _opening_lines(self, trainer: Trainer) -> list[str]:
+        lines = [f"Training {trainer.config.agent_name} on {trainer.subject.name}, in {trainer.folder.path}"]
+        if robot := trainer.subject.robot:
+            lines += [f"- {line}" for line in robot.repairs]
+            if not robot.stands:
+                lines.append(NOT_STANDING)
+        if self._watching:
+            lines.append(f"{KEYS}, and finish at full speed")
+        return lines
+
+    def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
+        if self._trainer is None:
+            return
+        self._bar.stop()
+        if kind is not None and issubclass(kind, KeyboardInterrupt | OSError):
+            print(f"Go on with: quadruped train --resume {run_arguments(self._trainer)}", file=sys.stderr)
+
+
+def run_study_shown(
+    jobs: list[Job], out: Path, workers: int | None, cluster: str | None = None
+) -> list[dict[str, Any]]:
+    """Run a study under one progress bar."""
+    bar = progress_bar()
+    task = bar.add_task("", total=len(jobs))
+
+    def show(finished: int, failure: str) -> None:
+        bar.start()  # not before the first call, so that a refusal stands alone
+        bar.update(task, completed=finished, description=f"{finished} of {len(jobs)} runs")
+        if failure:
+            bar.console.print(Text(failure), soft_wrap=True)
+
+    try:
+        return run_study(jobs, out, workers, cluster, show)
+    finally:
+        if bar.live.is_started:
+            bar.stop()

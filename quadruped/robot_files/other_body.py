@@ -1,0 +1,37 @@
+"""Another body for a gait that was learned on the first."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from quadruped import defaults
+from quadruped.errors import InputError
+from quadruped.physics import engine_named
+from quadruped.robot.model import Robot
+from quadruped.robot_files.calibrate import with_self_collision
+from quadruped.robot_files.load import RobotLike, load_robot
+
+
+def other_body(robot: RobotLike, trained: Robot, settings: Mapping[str, Any]) -> Robot:
+    """`robot`, with the joint order, stance and ranges that give the gait's numbers their meaning."""
+    body = load_robot(robot, None if isinstance(robot, Robot) else settings)
+    if missing := sorted(set(trained.joint_names) ^ set(body.joint_names)):
+        raise InputError(
+            f"A gait can only be tried on a body with the same joints, and just one of {trained.name} and "
+            f"{body.name} has '{missing[0]}'. Train a new run for this robot."
+        )
+    order = [body.joint_names.index(name) for name in trained.joint_names]
+    bodies = [0, *(joint + 1 for joint in order)]
+    reordered = replace(
+        body,
+        bodies=tuple(body.bodies[index] for index in bodies),
+        joints=tuple(replace(body.joints[i], parent=bodies.index(body.joints[i].parent)) for i in order),
+        legs=tuple(replace(leg, joints=tuple(map(order.index, leg.joints))) for leg in body.legs),
+        stance_rad=trained.stance_rad,
+        low_rad=trained.low_rad,
+        high_rad=trained.high_rad,
+        mirror=trained.mirror,
+    )
+    if any(joint.parent > index for index, joint in enumerate(reordered.joints)):
+        raise InputError(f"The joints of {body.name} are not chained as those of {trained.name} are. Train a new run.")
+    return with_self_collision(engine_named(defaults.ENGINE), reordered)[0]

@@ -1,0 +1,43 @@
+"""Writing a robot's derived values as a settings file, for its owner to edit."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from quadruped.errors import InputError
+from quadruped.files import write_text
+from quadruped.robot.geometry import AXES
+from quadruped.robot.model import Robot
+from quadruped.robot_files.load import BUNDLED, robot_file
+from quadruped.robot_files.overrides import read_overrides, settings_path
+
+HEADER = """\
+# Settings for the robot file beside this one. Delete a line to have that value derived again.
+# stance is in rad, range in rad each way or as [low, high], torque in N m, and speed in rad/s.
+# Also: scale, mesh_scale, hold = ["joint"], [packages] name = "folder", [xacro] argument = "value".
+
+"""
+DIGITS = 4
+
+
+def write_settings(robot: Robot, file: Path, given: Mapping[str, Any]) -> Path:
+    path = settings_path(file)
+    if file in map(robot_file, BUNDLED):
+        raise InputError(f"A bundled robot is never changed. Copy {file} and inspect the copy.")
+    if path.exists():
+        raise InputError(f"{path} already exists, and is never overwritten. Edit it, or move it away.")
+    names, joints = robot.joint_names, robot.joints
+    ends = zip(robot.low_rad.round(DIGITS).tolist(), robot.high_rad.round(DIGITS).tolist())
+    values = read_overrides(file, given).model_dump(exclude_defaults=True, exclude={"range"})
+    values |= {name: axis for name, axis in (("forward", robot.forward), ("up", robot.up)) if axis in AXES}
+    values |= {
+        "friction": robot.friction,
+        "stance": dict(zip(names, (robot.stance_rad.round(DIGITS) + 0.0).tolist())),
+        "range": dict(zip(names, ends)),
+        "torque": {joint.name: float(f"{joint.torque_nm:.{DIGITS}g}") for joint in joints},
+        "speed": {joint.name: float(f"{joint.drive_rad_s:.{DIGITS}g}") for joint in joints},
+    }
+    write_text(path, HEADER + tomli_w.dumps(values))
+    return path

@@ -1,0 +1,140 @@
+"""Poses in which a robot may be able to stand."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from quadruped.robot.geometry import Z, unit
+from quadruped.robot.inverse_kinematics import leg_of_joints, step_towards
+from quadruped.robot.kinematics import Kinematics, hips_m
+from quadruped.robot.model import Mechanism
+from quadruped.robot_files.orientation import sprawls
+
+# Lengths are shares of a leg's length.
+UPRIGHT_HEIGHTS = (0.65, 0.75, 0.85)
+SPRAWLING_SHANK_TILTS_RAD = (0.15, 0.5, 0.9)  # from the vertical
+SPLAY = 0.2  # feet this far outside the hips, where a joint allows it, resist rolling over
+MAX_DRAWN_EXTENSION = 0.92  # a straighter leg has no travel left to lift its foot with
+LEVEL_TOLERANCE = 0.03
+LIMIT_MARGIN_RAD = 0.05
+KNEE_STARTS_RAD = (0.0, 0.9, -0.9, 2.0, -2.0)
+SOLVER_STEPS = 40
+
+
+def candidate_stances(mechanism: Mechanism) -> Iterator[tuple[np.ndarray, bool]]:
+    """Stances, the likeliest first, each with whether it was solved for or is the file's zero pose."""
+    kinematics = Kinematics(mechanism)
+    sprawling = sprawls(mechanism, Z)
+    zero = np.zeros(len(mechanism.joints))
+    if _is_drawn_standing(kinematics, sprawling):
+        yield zero, False
+    for amount in SPRAWLING_SHANK_TILTS_RAD if sprawling else UPRIGHT_HEIGHTS:
+        targets_m = _sprawling_feet(kinematics, amount) if sprawling else _upright_feet(kinematics, amount)
+        yield _reach(kinematics, targets_m), True
+
+
+def _is_drawn_standing(kinematics: Kinematics, sprawling: bool) -> bool:
+    mechanism = kinematics.mechanism
+    length_m = mechanism.leg_length_m
+    zero = np.zeros(len(mechanism.joints))
+    foot_bodies = [leg.foot_body for leg in mechanism.legs]
+
+    lower, upper = mechanism.limits_rad
+    can_move_both_ways = (lower < -2 * LIMIT_MARGIN_RAD).all() and (upper > 2 * LIMIT_MARGIN_RAD).all()
+
+    lowest_m = kinematics.lowest_m(zero)
+    are_feet_level = np.ptp(lowest_m[foot_bodies]) < LEVEL_TOLERANCE * length_m
+    is_rest_clear = np.delete(lowest_m, foot_bodies).min() > lowest_m.min() + 0.15 * length_m
+
+    thighs_m = kinematics.body_poses(zero)[[body - 1 for body in foot_bodies], :3, 3]
+    spans_m = kinematics.feet_m(zero) - thighs_m
+    is_bent = np.linalg.norm(spans_m, axis=1).max() < MAX_DRAWN_EXTENSION * length_m
+    is_over_its_feet = abs(spans_m[:, 0].mean()) < 0.2 * length_m
+    return bool(
+        can_move_both_ways and are_feet_level and is_rest_clear and (sprawling or (is_bent and is_over_its_feet))
+    )
+
+
+def _unfolded(mechanism: Mechanism) -> np.ndarray:
+    """The zero pose, except that a joint which cannot turn both ways from zero is at its middle."""
+    lower, upper = mechanism.limits_rad
+    middle = np.array([np.mean(joint.limits_rad or 0.0) for joint in mechanism.joints])
+    return np.where((lower < -0.2) & (upper > 0.2), 0.0, middle)
+
+
+def _upright_feet(kinematics: Kinematics, height: float) -> np.ndarray:
+    """Each foot under the joint that swings its leg, with the four centred on the centre of mass."""
+    mechanism = kinematics.mechanism
+    pose = _unfolded(mechanism)
+    poses, axes, feet = kinematics.body_poses(pose), kinematics.axes(pose), kinematics.feet_m(pose)
+    swings = [next((i for i in leg.joints if abs(axes[i, 1]) > 0.7), leg.joints[0]) for leg in mechanism.legs]
+    targets = poses[np.array(swings) + 1, :3, 3]
+    reach_m = np.median(
+        [
+            leg.length_m + sum(np.linalg.norm(mechanism.joints[i].origin[:3, 3]) for i in leg.joints[:-1] if i > swing)
+            for leg, swing in zip(mechanism.legs, swings)
+        ]
+    )
+    targets[:, 1] = feet[:, 1] + np.sign(targets[:, 1] - targets[:, 1].mean()) * SPLAY * reach_m
+    targets[:, 2] = targets[:, 2].mean() - height * reach_m
+    masses = np.array([body.mass_kg for body in mechanism.bodies])
+    # Legs count at their hips here, since they are not yet folded under the body.
+    leg_masses = np.array([masses[np.array(leg.joints) + 1].sum() for leg in mechanism.legs])
+    targets[:, 0] += leg_masses @ targets[:, 0] / masses.sum() - targets[:, 0].mean()
+    return targets
+
+
+def _sprawling_feet(kinematics: Kinematics, tilt_rad: float) -> np.ndarray:
+    """Each thigh level and each shank near the vertical, as far as the joints allow."""
+    mechanism = kinematics.mechanism
+    pose, hips = _unfolded(mechanism), hips_m(mechanism)
+    poses, feet, axes = kinematics.body_poses(pose), kinematics.feet_m(pose), kinematics.axes(pose)
+    targets = []
+    for leg, hip, foot in zip(mechanism.legs, hips, feet):
+        outward = unit(np.cross(axes[leg.joints[-1]], Z))
+        outward *= np.sign(outward @ (hip - hips.mean(axis=0))) or 1.0
+        lifts = [i for i in leg.joints if abs(axes[i, 2]) < 0.7] or [leg.joints[-1]]
+        thigh_m = sum(np.linalg.norm(mechanism.joints[i].origin[:3, 3]) for i in lifts[1:])
+        shank_m = np.linalg.norm(leg.tip_m)
+        start = poses[lifts[0] + 1, :3, 3]
+        sideways = np.cross(Z, outward)
+        start = start + sideways * ((foot - start) @ sideways)
+        targets.append(start + outward * (thigh_m + shank_m * np.sin(tilt_rad)) - Z * shank_m * np.cos(tilt_rad))
+    return np.array(targets)
+
+
+def _reach(kinematics: Kinematics, targets_m: np.ndarray) -> np.ndarray:
+    """The pose that puts the feet on their targets. Each leg takes the best of several bends of its knee."""
+    mechanism = kinematics.mechanism
+    starts = np.tile(_unfolded(mechanism), (len(KNEE_STARTS_RAD), 1))
+    starts[:, [leg.joints[-1] for leg in mechanism.legs]] += np.array(KNEE_STARTS_RAD)[:, None]
+    solutions = _solved(kinematics, starts, targets_m)
+    best_for_leg = _leg_costs(kinematics, solutions, targets_m).argmin(axis=0)
+    best_for_joint = best_for_leg[leg_of_joints(kinematics)]
+    return np.asarray(solutions[best_for_joint, np.arange(len(mechanism.joints))])
+
+
+def _solved(kinematics: Kinematics, angles_rad: np.ndarray, targets_m: np.ndarray) -> np.ndarray:
+    """The poses, moved towards the targets and kept a little inside the limits."""
+    lower, upper = kinematics.mechanism.limits_rad
+    margin = np.minimum(LIMIT_MARGIN_RAD, (upper - lower) / 4)
+    for _ in range(SOLVER_STEPS):
+        angles_rad = np.clip(angles_rad, lower + margin, upper - margin)
+        angles_rad += step_towards(kinematics, angles_rad, targets_m)
+    within_a_turn = (angles_rad + np.pi) % (2 * np.pi) - np.pi
+    angles_rad = np.where(np.isfinite(lower), angles_rad, within_a_turn)
+    return np.clip(angles_rad, lower + margin, upper - margin)
+
+
+def _leg_costs(kinematics: Kinematics, solutions: np.ndarray, targets_m: np.ndarray) -> np.ndarray:
+    """For each solution and leg. Of those that reach, a high knee is best, then a small turn, then a knee behind."""
+    mechanism = kinematics.mechanism
+    length_m = mechanism.leg_length_m
+    feet_m = kinematics.feet_m(solutions)
+    pivots_m = kinematics.body_poses(solutions)[..., :3, 3]
+    knees_m = pivots_m[:, [leg.foot_body for leg in mechanism.legs]]
+    miss = np.linalg.norm(feet_m - targets_m, axis=2) / length_m
+    knee_ahead, _, knee_height = np.moveaxis((knees_m - feet_m) / length_m, -1, 0)
+    is_in_leg = leg_of_joints(kinematics)[:, None] == np.arange(len(mechanism.legs))
+    turn_rad = np.abs(solutions - _unfolded(mechanism)) @ is_in_leg
+    return np.asarray(20 * miss - knee_height + 0.15 * turn_rad + 0.3 * knee_ahead)

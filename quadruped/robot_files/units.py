@@ -1,0 +1,57 @@
+"""Catching files that are not in metres and radians."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from quadruped.errors import InputError
+from quadruped.robot.geometry import balls, bounds
+from quadruped.robot.kinematics import Kinematics
+from quadruped.robot.model import Mechanism, Shape
+from quadruped.robot_files.notes import Notes
+
+LEG_LENGTHS_M = (0.01, 3.0)
+MAX_SHAPE_OVER_SKELETON = 8.0
+MAX_LIMIT_RAD = 15.0
+
+
+def with_sound_sizes(mechanism: Mechanism, notes: Notes) -> Mechanism:
+    """Refuses shapes in other units than the joints between them, or drops them if they are only drawn."""
+    origins = Kinematics(mechanism).body_poses(np.zeros(len(mechanism.joints)))[1:, :3, 3]
+    if len(origins) < 8:  # too few to be legs, which is reported in its place
+        return mechanism
+    skeleton_m = float(np.linalg.norm(np.ptp(origins, axis=0)))
+
+    def size_m(shapes: tuple[Shape, ...]) -> float:
+        return float(np.ptp(bounds(balls(shapes)), axis=0).max()) if shapes else 0.0
+
+    bodies = []
+    for body in mechanism.bodies:
+        solid_m = size_m(body.collisions or body.visuals)
+        if solid_m > MAX_SHAPE_OVER_SKELETON * skeleton_m:
+            raise InputError(
+                f"the link '{body.name}' is {solid_m:.0f} m long, but the joints span {skeleton_m:.2f} m. "
+                "If the meshes are in millimetres, add --set robot.mesh_scale=0.001"
+            )
+        if size_m(body.visuals) > MAX_SHAPE_OVER_SKELETON * skeleton_m:
+            notes.add("Drawn plainly, because the visual mesh is far too large (set robot.mesh_scale)", body.name)
+            body = replace(body, visuals=body.collisions)
+        bodies.append(body)
+    return replace(mechanism, bodies=tuple(bodies))
+
+
+def refuse_other_units(mechanism: Mechanism) -> None:
+    length_m = mechanism.leg_length_m
+    if not LEG_LENGTHS_M[0] <= length_m <= LEG_LENGTHS_M[1]:
+        raise InputError(
+            f"its legs are {length_m:.3g} m long, outside {LEG_LENGTHS_M[0]} to {LEG_LENGTHS_M[1]} m. "
+            f"A URDF is in metres; if this one is not, add --set robot.scale={0.001 if length_m > 1 else 1000}"
+        )
+    if mechanism.mass_kg <= 0:
+        raise InputError("no link has a mass. Give each an <inertial> with its mass in kg.")
+    for joint in mechanism.joints:
+        if MAX_LIMIT_RAD < np.max(np.abs(joint.limits_rad or 0.0)) <= 360:
+            raise InputError(
+                f"the limits of the joint '{joint.name}', {joint.limits_rad[0]:g} to {joint.limits_rad[1]:g}, "
+                "look like degrees. Write them in radians."
+            )

@@ -1,0 +1,133 @@
+"""Runs of formats 1 and 2, as format 3. Files are migrated as they are read, and never rewritten for it.
+
+Those formats stored every attribute of a learner under its Python name, beside the name of its class.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from quadruped.errors import FormatError
+from quadruped.files import FORMAT, Arrays, prefixed, section
+from quadruped.settings import merged
+
+OLD_FORMATS = (1, 2)
+
+
+def migrated_config(config: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A saved config, with the values that its format left unsaid."""
+    if config.get("format") not in OLD_FORMATS:
+        return config
+    return merged({"env": {"solver_iterations": 40}}, {**config, "format": FORMAT})
+
+
+def migrated_robot(robot: dict[str, Any]) -> dict[str, Any]:
+    """The content of a robot.json."""
+    if "format" in robot:
+        return robot
+    return robot | {"format": FORMAT}
+
+
+def migrated_arrays(arrays: Arrays) -> Arrays:
+    """The content of a state.npz or a snapshot. The state of a user's own agent is left as it is."""
+    if "format" in arrays:
+        return arrays
+    migrated = {"format": np.array(FORMAT)} | arrays
+    for part in ("agent", "policy"):
+        old = section(part, arrays)
+        if "class" in old and str(old["class"]) in CLASSES:
+            migrated = _without(part, migrated) | prefixed(part, _migrated_object(old))
+    return migrated
+
+
+def _without(part: str, arrays: Arrays) -> Arrays:
+    return {name: array for name, array in arrays.items() if name.partition(".")[0] != part}
+
+
+def _migrated_object(old: Arrays) -> Arrays:
+    name = str(old["class"])
+    if name not in CLASSES:
+        raise FormatError(f"'{name}' is no known class")
+    change = CLASSES[name]
+    new = {"kind": np.array(change.kind)}
+    for attribute in {key.partition(".")[0] for key in old} - {"class", *change.dropped}:
+        renamed = change.renamed.get(attribute, attribute)
+        inner = section(attribute, old)
+        if "class" in inner:
+            new |= prefixed(renamed, _migrated_object(inner))
+        elif "generator" in inner:
+            new[renamed] = inner["generator"]
+        else:
+            new[renamed] = old[attribute]
+    return new | change.added(old)
+
+
+def _sigma_range(actor: Arrays) -> Arrays:
+    return {"sigma_range": np.array([actor["sigma_min"], actor["sigma_max"]])}
+
+
+def _layers(network: Arrays) -> Arrays:
+    return {f"layers.{index}": network[f"layer{index}"] for index in range(network["depth"])}
+
+
+def _evolution(agent: Arrays) -> Arrays:
+    """The search begins anew from its mean, step size and covariance, with the generation that was under way."""
+    search = {
+        "kind": np.array("evolution"),
+        "rng": agent["rng.generator"],
+        "first_mean": agent["search._mean"],
+        "first_sigma": agent["search._sigma"],
+        "first_covariance": agent["search._C"],
+        "candidates": agent["candidates"],
+        "scores": agent["worths"],
+    }
+    return prefixed("search", search)
+
+
+class Change(NamedTuple):
+    """What became of a class. What is dropped is derived from the settings, or is among what is added."""
+
+    kind: str
+    dropped: tuple[str, ...] = ()
+    renamed: Mapping[str, str] = {}
+    added: Callable[[Arrays], Arrays] = lambda old: {}
+
+
+SIGMAS = ("sigma_min", "sigma_start", "sigma_max")
+CLASSES = {
+    "States": Change("states"),
+    "BoxActions": Change("box-actions"),
+    "Linear": Change("linear", ("numbers",)),
+    "Grid": Change("grid", ("shifts",)),
+    "Clustered": Change("clustered", ("shifts",)),
+    "Cmac": Change("cmac", ("values", "norm_squared")),
+    "Rbf": Change("rbf", ("numbers",)),
+    "Sigmoid": Change("sigmoid", ("numbers",)),
+    "Instances": Change("instances"),
+    "Splitting": Change("splitting"),
+    "GaussianActor": Change("gaussian", SIGMAS, added=_sigma_range),
+    "MixtureActor": Change("mixture", SIGMAS, added=_sigma_range),
+    "GreedyPolicy": Change("greedy"),
+    "CyclePolicy": Change("cycle"),
+    "NetworkPolicy": Change("network", ("depth", "layer0", "layer1", "layer2"), added=_layers),
+    "Critic": Change("critic", ("rate", "discount")),
+    "ActorCritic": Change("actor-critic"),
+    "MixtureActorCritic": Change("mixture-actor-critic"),
+    "NaturalActorCritic": Change("natural-actor-critic", ("eligibility",)),
+    "QLearning": Change("q-learning", ("chosen", "entropy")),
+    "ProfitSharing": Change("profit-sharing"),
+    "Sac": Change("sac", ("actions", "seed", "inputs")),
+    "Ppo": Change("ppo", ("actions", "seed", "inputs")),
+    "Travel": Change("stretch"),
+    "CmaEs": Change("cma-es", ("actions", "rng", "search", "candidates", "worths"), {"travel": "stretch"}, _evolution),
+    "GaitModel": Change("gait-model", renamed={"nudges": "perturbations", "worths": "scores"}),
+    "Finalists": Change(
+        "finalists", renamed={"trims": "corrections", "proofs": "episodes", "forwards": "straight_scores"}
+    ),
+    "Planner": Change(
+        "planner",
+        ("actions", "heading_index"),
+        {"proof_steps": "validation_steps", "proving": "validating", "nudge": "perturbation", "travel": "stretch"},
+    ),
+}

@@ -1,0 +1,58 @@
+"""A run's gait as a video or a film strip."""
+
+import itertools
+import math
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from quadruped import defaults
+from quadruped.errors import InputError, unknown
+from quadruped.render.camera import SIZE
+from quadruped.render.film import film, film_strip, tiled
+from quadruped.render.video import ENCODINGS, FPS, write_picture, write_video
+from quadruped.runs.playback import shots, stride_shots
+from quadruped.runs.run import Run
+
+MAX_SECONDS = 3600
+MONTAGE_MOMENTS = 4
+STRIP_SUFFIX = ".png"
+
+
+def record(
+    run: Run,
+    out: Path,
+    seconds: float = defaults.VIDEO_S,
+    montage: bool = False,
+    size: tuple[int, int] = SIZE,
+    **changes: Any,
+) -> None:
+    """A video, or for a .png a film strip. A montage shows several moments of training at once."""
+    suffixes = [*ENCODINGS, STRIP_SUFFIX]
+    if out.suffix.lower() not in suffixes:
+        raise unknown("kind of file", out.suffix, suffixes)
+    if not 0 < seconds <= MAX_SECONDS:
+        raise InputError(f"--seconds must be above 0 and at most {MAX_SECONDS}.")
+    with ExitStack() as stack:
+        scenes = []
+        for steps in _moments(run) if montage else [run.steps]:
+            env = stack.enter_context(run.make_test_env(**changes))
+            title = f"{env.robot.name[:18]}, {steps / run.config.steps_per_minute:.3g} min"
+            scenes.append((env, run.policy_at(steps), title))
+        if out.suffix.lower() == STRIP_SUFFIX:
+            strips = [film_strip(env.robot, stride_shots(env, policy), title) for env, policy, title in scenes]
+            write_picture(out, tiled(strips, 1))
+            return
+        films = [film(env.robot, shots(env, policy), title, size) for env, policy, title in scenes]
+        columns = math.ceil(len(films) ** 0.5)
+        frames = (tiled(pictures, columns) for pictures in zip(*films))
+        write_video(out, itertools.islice(frames, max(1, round(seconds * FPS))))
+
+
+def _moments(run: Run) -> list[int]:
+    """Steps at which to show the gait: snapshots spread by ratio, and the end."""
+    steps = [*(step for step in run.folder.snapshot_steps() if step < run.steps), run.steps]
+    chosen = np.linspace(0, len(steps) - 1, MONTAGE_MOMENTS).round().astype(int)
+    return [steps[index] for index in np.unique(chosen)]

@@ -1,0 +1,135 @@
+"""What a run trains on: the robot, or another Gymnasium environment. All that differs between them is here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import gymnasium
+
+from quadruped.agents.protocol import Motion, Policy, TaskSpec
+from quadruped.env import QuadrupedEnv
+from quadruped.errors import InputError
+from quadruped.robot.model import Robot
+from quadruped.runs.config import RunConfig
+from quadruped.runs.gait_test import TRIALS, WALKING_LEGS_S, Gait, gait_test, start_trial
+
+Env = gymnasium.Env[Any, Any]
+
+MAX_EPISODE_STEPS = 10_000  # for an environment that has no limit of its own
+TEST_EPISODES = 20
+
+
+@dataclass(frozen=True)
+class MeanReturn:
+    """The test's result where there is no robot."""
+
+    mean_return: float
+
+
+class Curve(NamedTuple):
+    """The columns of progress.csv that make a learning curve, and their labels."""
+
+    along: str
+    along_label: str
+    exploring: str
+    tested: str
+    label: str
+    walking: float | None  # the level at which a robot walks
+
+
+class Subject(ABC):
+    name: str
+    robot: Robot | None
+    curve: Curve
+    test_trials: int  # of a full test
+
+    @abstractmethod
+    def make_env(self, **changes: Any) -> Env:
+        """The environment to learn in, with any of its arguments changed."""
+
+    @abstractmethod
+    def make_test_env(self, **changes: Any) -> Env: ...
+
+    @abstractmethod
+    def task_spec(self, env: Any) -> TaskSpec:
+        """What an agent is told."""
+
+    @abstractmethod
+    def motion(self, env: Any) -> Motion | None:
+        """How the robot moved in the last step."""
+
+    @abstractmethod
+    def test(self, env: Any, policy: Policy, trials: int) -> Gait | MeanReturn: ...
+
+
+class RobotSubject(Subject):
+    robot: Robot
+    test_trials = TRIALS
+
+    def __init__(self, config: RunConfig, robot: Robot) -> None:
+        self.name = robot.name
+        self.robot = robot
+        walking_m_s = WALKING_LEGS_S * robot.leg_length_m
+        self.curve = Curve("minutes", "robot minutes", "path_speed_m_s", "test_speed_m_s", "speed (m/s)", walking_m_s)
+        self._arguments = {**config.env.model_dump(), "world": config.world}
+
+    def make_env(self, **changes: Any) -> QuadrupedEnv:
+        return QuadrupedEnv(self.robot, **self._arguments | changes)
+
+    def make_test_env(self, **changes: Any) -> QuadrupedEnv:
+        """Tests are made in the perfect world, unless `world` is given."""
+        return self.make_env(**{"world": None} | changes)
+
+    def task_spec(self, env: QuadrupedEnv) -> TaskSpec:
+        return env.task_spec
+
+    def motion(self, env: QuadrupedEnv) -> Motion:
+        return env.motion
+
+    def test(self, env: QuadrupedEnv, policy: Policy, trials: int) -> Gait:
+        return gait_test(env, policy, trials)
+
+
+class GymnasiumSubject(Subject):
+    robot = None
+    curve = Curve("steps", "steps", "episode_return", "test_mean_return", "return", None)
+    test_trials = TEST_EPISODES
+
+    def __init__(self, gymnasium_id: str) -> None:
+        self.name = gymnasium_id
+
+    def make_env(self, **changes: Any) -> Env:
+        try:
+            env = gymnasium.make(self.name, **changes)
+        except (gymnasium.error.Error, ImportError) as error:
+            raise InputError(f"Cannot make the environment '{self.name}': {error}") from None
+        is_limited = env.spec is not None and env.spec.max_episode_steps
+        return env if is_limited else gymnasium.wrappers.TimeLimit(env, MAX_EPISODE_STEPS)
+
+    def make_test_env(self, **changes: Any) -> Env:
+        return self.make_env(**changes)
+
+    def task_spec(self, env: Env) -> TaskSpec:
+        return TaskSpec(env.observation_space, env.action_space)
+
+    def motion(self, env: Env) -> None:
+        return None
+
+    def test(self, env: Env, policy: Policy, trials: int) -> MeanReturn:
+        total = 0.0
+        for episode in range(trials):
+            observation = start_trial(env, policy, episode)
+            ended = False
+            while not ended:
+                observation, reward, terminated, truncated, _ = env.step(policy(observation))
+                total += float(reward)
+                ended = terminated or truncated
+        return MeanReturn(total / trials)
+
+
+def subject_of(config: RunConfig, get_robot: Callable[[], Robot]) -> Subject:
+    """The config's subject. `get_robot` is called only if that is a robot."""
+    if config.gymnasium_id:
+        return GymnasiumSubject(config.gymnasium_id)
+    return RobotSubject(config, get_robot())

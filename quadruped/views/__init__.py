@@ -1,1 +1,0 @@
-"""What people look at: window, video, plots and reports."""
