@@ -1,5 +1,6 @@
 """The actor: a random policy whose parameters a learner moves along their eligibility."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -12,16 +13,17 @@ from .features import Active, FeatureName, Features, FeatureSettings, Linear
 from .saved import Saved
 from .spaces import BoxActions, States
 
+LEAST_SWING = 0.3  # of the state along the gait's mode; a walk has about 2
 MAX_PARAMETERS = 2_000_000
 Deviation = Annotated[float, Field(ge=0.001, le=10)]
 
 
 class ActorSettings(FeatureSettings):
     actor: FeatureName = "linear"
-    sigma_min: Deviation = 0.08
-    sigma_start: Deviation = 0.3
+    sigma_min: Deviation = 0.1
+    sigma_start: Deviation = 0.33
     sigma_max: Deviation = 0.5
-    recoil: Annotated[float, Field(ge=0, lt=1)] = 0.85  # at first, a joint aims at minus this times its angle
+    recoil: Annotated[float, Field(ge=0, lt=1)] = 0.93  # at first, a joint aims at minus this times its angle
     bounds: Literal["resample", "clip"] = "resample"
     truncation: bool = True  # whether the eligibility knows about the bounds
     sigma_squared: bool = True  # whether steps are scaled by sigma squared
@@ -42,6 +44,7 @@ class GaussianActor(Saved):
         "actions": "actions",
         "features": "features",
         "theta": "theta",
+        "mode": "mode",
         "sigma_range": "sigma_range",
         "resample": "resample",
         "truncation": "truncation",
@@ -60,6 +63,7 @@ class GaussianActor(Saved):
         self.truncation = settings.truncation and self.resample
         self.sigma_squared = settings.sigma_squared
 
+        self.mode = np.zeros(len(states))  # see `find_mode`
         self.theta = np.zeros((features.size + 1, joints))
         if isinstance(features, Linear) and len(states) >= joints:
             self.theta[:joints] = -settings.recoil * np.sqrt(len(states)) * np.eye(joints)
@@ -67,7 +71,25 @@ class GaussianActor(Saved):
         self.theta[-1] = np.log(odds)
 
     def __call__(self, observation: Any) -> np.ndarray:
-        return self.without_noise(self.moments(self.features(self.states(observation))))
+        state = self.states(observation)
+        swing = float(self.mode @ state)
+        if abs(swing) < LEAST_SWING:
+            state = state + (math.copysign(LEAST_SWING, swing) - swing) * self.mode
+        return self.without_noise(self.moments(self.features(state)))
+
+    def find_mode(self) -> None:
+        """Find the pattern of joint angles that a linear actor reverses and enlarges at each step, if there is one.
+
+        A gait grows out of that pattern. In training, noise starts it. Without noise, friction can hold a robot
+        at rest for ever, so the policy takes a state with too little of the pattern to have `LEAST_SWING` of it.
+        """
+        joints = len(self.actions)
+        if not isinstance(self.features, Linear) or self.theta.shape[1] != joints:
+            return
+        gains, patterns = np.linalg.eig(self.theta[:joints] / math.sqrt(len(self.states)))
+        strongest = np.argmin(gains.real)
+        if gains[strongest].real < -1 and gains[strongest].imag == 0:
+            self.mode[:joints] = patterns[:, strongest].real
 
     def moments(self, x: Active) -> np.ndarray:
         """A row of mu and a row of sigma, with a column for each of theta's."""

@@ -11,10 +11,11 @@ from pydantic import Field
 from .actor import ActorSettings, GaussianActor
 from .critic import Critic
 from .features import FEATURES, Experience, FeatureName
-from .protocol import Policy, TaskSpec, Transition
+from .protocol import Policy, TaskSpec
 from .saved import Saved
 from .shared_weights import SharedWeights
 from .spaces import BoxActions, States
+from .transition import Transition
 
 Rate = Annotated[float, Field(ge=0, le=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -29,6 +30,7 @@ OTHER_TASKS = {
     "recoil": 0.0,
     "halving_steps": 1e5,
     "sigma_rate": 0.005,
+    "sigma_min": 0.08,
     "sigma_start": 0.45,
     "sigma_max": 0.7,
 }
@@ -36,13 +38,13 @@ OTHER_TASKS = {
 
 class ActorCriticSettings(ActorSettings):
     critic: FeatureName = "grid"
-    discount: Annotated[float, Field(ge=0, lt=1)] = 0.8
+    discount: Annotated[float, Field(ge=0, lt=1)] = 0.75
     critic_rate: Share = 0.1
     actor_rate: Rate = 0.6
-    sigma_rate: Rate = 0.2
-    trace: Share = 0.65  # lambda: what is left of an eligibility a step later; 0 turns traces off
+    sigma_rate: Rate = 0.25
+    trace: Share = 0.5  # lambda: what is left of an eligibility a step later; 0 turns traces off
     halving_steps: Annotated[float, Field(gt=0)] = 2000.0  # after which the actor's rate has halved
-    mirror: bool = False  # whether left and right share their weights
+    mirror: bool = False  # whether left and right share their weights; by default, wherever they can
 
 
 class ActorCritic(Saved):
@@ -57,11 +59,13 @@ class ActorCritic(Saved):
         "error_variance": "error_variance",
     }
     Settings: type[ActorCriticSettings] = ActorCriticSettings
+    has_one_actor: ClassVar[bool] = True
     # Shared weights cannot veer by their own noise, so they bear a higher rate.
-    mirror_defaults: ClassVar[dict[str, float]] = {"actor_rate": 0.8, "halving_steps": 1000}
+    mirror_defaults: ClassVar[dict[str, float]] = {"actor_rate": 0.7, "halving_steps": 2500}
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = self._resolved(task, settings)
+        self.targets_poses = task.targets_poses
         self.rng = np.random.default_rng(seed)
         states = States(task.observation_space)
         self.critic = Critic(FEATURES[self.settings.critic](states, self.settings, self.rng))
@@ -104,7 +108,10 @@ class ActorCritic(Saved):
         return delta * self.trace
 
     def policy(self) -> Policy:
-        return copy.deepcopy(self.actor)
+        policy = copy.deepcopy(self.actor)
+        if self.targets_poses:
+            policy.find_mode()
+        return policy
 
     def make_actor(self, states: States, actions: BoxActions) -> GaussianActor:
         features = FEATURES[self.settings.actor](states, self.settings, self.rng)
@@ -113,8 +120,10 @@ class ActorCritic(Saved):
     def _resolved(self, task: TaskSpec, given: dict[str, Any]) -> ActorCriticSettings:
         """The given settings, over the defaults that suit the task."""
         defaults = {} if task.targets_poses else OTHER_TASKS
-        if self.Settings.checked(defaults | given, "agent.").mirror:
-            defaults = defaults | self.mirror_defaults
+        asked = self.Settings.checked(defaults | given, "agent.")
+        can_mirror = task.mirror_order is not None and asked.actor == "linear" and self.has_one_actor
+        if asked.mirror or (can_mirror and "mirror" not in given):
+            defaults = defaults | self.mirror_defaults | {"mirror": True}
         return self.Settings.checked(defaults | given, "agent.")
 
     def _actor_rates(self) -> np.ndarray:

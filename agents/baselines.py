@@ -11,9 +11,10 @@ from quadruped.errors import InputError, import_extra
 from quadruped.settings import Settings
 
 from .network import NetworkPolicy
-from .protocol import Policy, TaskSpec, Transition
+from .protocol import Policy, TaskSpec
 from .saved import Saved
 from .spaces import BoxActions
+from .transition import Transition
 
 Record = Callable[[Transition], bool]  # returns whether to go on
 Discount = Annotated[float, Field(ge=0, lt=1)]

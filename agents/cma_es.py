@@ -9,13 +9,13 @@ from quadruped.settings import Settings
 
 from .cycle import CyclePolicy
 from .evolution import Evolution
-from .protocol import Policy, TaskSpec, Transition
+from .protocol import Policy, TaskSpec
 from .saved import Saved
 from .spaces import BoxActions
 from .stretch import Stretch
+from .transition import Transition
 
 SETTLING_STEPS = 2  # of each trial, which are not judged
-VEERING_COST = 1.0  # leg lengths for each radian of net turn
 FALL_SCORE = -1e6
 OVERREACH_COST = 0.01  # poses are clipped to their range, and this keeps the search from drifting far beyond it
 
@@ -33,6 +33,7 @@ class CmaEs(Saved):
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = CmaEsSettings.checked(settings, "agent.")
+        self.task = task
         self.actions = BoxActions(task.action_space)
         self.search = Evolution(np.zeros(self.settings.poses * len(self.actions)), self.settings.sigma, seed)
         self._begin_trial()
@@ -60,7 +61,7 @@ class CmaEs(Saved):
         if stretch.fell:
             return FALL_SCORE + self.played
         overreach = np.maximum(np.abs(self.search.candidate) - 1, 0)
-        score = (stretch.forward_legs - VEERING_COST * abs(stretch.turn_rad)) / stretch.steps
+        score = self.task.score(stretch, 0.0)
         return float(score - OVERREACH_COST * np.sum(overreach**2))
 
     def _begin_trial(self) -> None:

@@ -89,6 +89,7 @@ class MixtureActorCritic(ActorCritic):
     KIND = "mixture-actor-critic"
     Settings = MixtureSettings
     settings: MixtureSettings
+    has_one_actor = False
 
     def make_actor(self, states: States, actions: BoxActions) -> GaussianActor:
         features = FEATURES[self.settings.actor](states, self.settings, self.rng)

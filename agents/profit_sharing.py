@@ -10,8 +10,9 @@ from numba import njit
 from pydantic import Field
 
 from .features import Experience
-from .protocol import TaskSpec, Transition
+from .protocol import TaskSpec
 from .tables import TableLearner, TableSettings, roulette
+from .transition import Transition
 
 MAX_EPISODE_STEPS = 1000  # a longer episode is shared out in parts
 LEAST_WEIGHT_SHARE = 0.01  # of the first weight; negative rewards never rule an action out

@@ -2,14 +2,24 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from gymnasium import Space
 
 from quadruped import defaults
 
+from .stretch import Stretch
+from .transition import Transition
+
 Policy = Callable[[Any], Any]  # observation -> action, with no exploration; it may have a reset()
+# The reward for a mean step of a stretch from anywhere in an episode, had it begun so many radians off course.
+Score = Callable[[Stretch, float], float]
+
+
+def mean_reward(stretch: Stretch, off_course_rad: float) -> float:
+    """The Score of a task that has no course."""
+    return stretch.reward / stretch.steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +34,8 @@ class TaskSpec:
     mirror_order: np.ndarray | None = None
     mirror_sign: np.ndarray | None = None
     sensor_mirror_sign: tuple[float, ...] = ()  # what the mirror does to the numbers after the joint angles
+    score: Score = mean_reward
+    rewards_heading: bool = False  # whether the reward is known to favour the starting heading
 
     @property
     def targets_poses(self) -> bool:
@@ -34,31 +46,6 @@ class TaskSpec:
     def heading_index(self) -> int | None:
         """Where the observation holds the heading over pi, if it does."""
         return self.parts["heading"].start if "heading" in self.parts else None
-
-
-class Motion(NamedTuple):
-    """How a robot's trunk moved in one step."""
-
-    forward_legs: float  # leg lengths along its own heading
-    sideways_legs: float  # to its left
-    turn_rad: float  # to the left
-    heading_rad: float  # the net turn since the episode began
-    tilt_rad: float
-
-
-class Transition(NamedTuple):
-    observation: Any
-    action: Any
-    reward: float
-    next_observation: Any
-    terminated: bool  # the task ended, as in a fall
-    truncated: bool  # only the episode's time ran out
-    info: dict[str, Any]
-    motion: Motion | None = None  # None where there is no robot
-
-    @property
-    def ends_episode(self) -> bool:
-        return self.terminated or self.truncated
 
 
 class Agent(Protocol):

@@ -7,8 +7,9 @@ from numba import njit
 from pydantic import Field
 
 from .features import Experience
-from .protocol import TaskSpec, Transition
+from .protocol import TaskSpec
 from .tables import TableLearner, TableSettings, roulette
+from .transition import Transition
 
 
 class QSettings(TableSettings):

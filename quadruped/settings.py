@@ -90,3 +90,14 @@ def nested(dotted: Mapping[str, Any]) -> dict[str, Any]:
             value = {part: value}
         tables = merged(tables, value)
     return tables
+
+
+def dotted(table: Any) -> Any:
+    """The inverse of `nested`. What is no table stays as it is."""
+    if not isinstance(table, Mapping):
+        return table
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        inner = dotted(value)
+        flat |= {f"{key}.{name}": item for name, item in inner.items()} if isinstance(inner, dict) else {key: inner}
+    return flat

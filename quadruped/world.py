@@ -22,6 +22,7 @@ SENSIBLE_SPREAD = {
     "mass": (0.9, 1.1),
     "payload": (0.0, 0.15),
     "strength": (0.8, 1.1),
+    "spin_up": (0.65, 1.5),
     "latency_s": (0.0, 0.04),
     "offset_rad": (0.0, 0.02),
     "noise_rad": (0.0, 0.02),
@@ -54,7 +55,8 @@ class World(Settings):
     mass: Annotated[Spread, Ends, _within(0.1, 100)] = None  # times every body's
     payload: Annotated[Spread, Ends, _within(0, 100)] = None  # on the trunk, as a share of the robot's mass
     strength: Annotated[Spread, Ends, _within(0, 10)] = None  # times every servo's torque
-    latency_s: Annotated[Spread, Ends, _within(0, 10)] = None  # until a target reaches the servos
+    spin_up: Annotated[Spread, Ends, _within(0.25, 10)] = None  # times every servo's spin-up time
+    latency_s: Annotated[Spread, Ends, _within(0, 10)] = None  # until a command reaches the servos
     offset_rad: Annotated[Spread, Ends, _within(0, 1)] = None  # the largest error in a servo's zero
     noise_rad: Annotated[Spread, Ends, _within(0, 1)] = None  # the deviation of each reading
     push: Annotated[Spread, Ends, _within(0, 20)] = None  # leg lengths a second, from any side
@@ -66,11 +68,26 @@ class World(Settings):
     stuck_joint: str | None = None  # it stays at the stance
 
     def spread(self, name: str) -> Spread:
+        """The ends between which a setting is drawn, or None where the world is perfect in that."""
         return getattr(self, name) or (SENSIBLE_SPREAD.get(name) if self.randomize else None)
 
     @property
     def is_rough(self) -> bool:
         return any(self.spread("roughness") or ())
+
+    @property
+    def is_even_handed(self) -> bool:
+        """Whether it treats left and right alike, on average."""
+        return not (self.weak_joint or self.stuck_joint or sum(self.spread("side_slope_deg") or ()))
+
+    def in_words(self) -> str:
+        """Its settings, as they are typed. Empty for the perfect world."""
+        words = []
+        for name, value in self.model_dump(exclude_defaults=True).items():
+            if isinstance(value, tuple):
+                value = f"{value[0]:g}" if value[0] == value[1] else f"[{value[0]:g}, {value[1]:g}]"
+            words.append(f"{name}={'true' if value is True else value}")
+        return ", ".join(words)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,14 +112,15 @@ def draw_episode(world: World, robot: Robot, rng: np.random.Generator) -> Episod
         return float(rng.uniform(*spread)) if spread else perfect
 
     length_m = robot.leg_length_m
-    torques_nm = np.array([joint.torque_nm for joint in robot.joints]) * draw("strength", 1.0)
-    torques_nm[joints_named(robot, world.weak_joint)] *= draw("weak_strength", 1.0)
+    strengths = np.full(len(robot.joints), draw("strength", 1.0))
+    strengths[joints_named(robot, world.weak_joint)] *= draw("weak_strength", 1.0)
     ahead, left = (math.tan(math.radians(draw(name, 0.0))) for name in ("slope_deg", "side_slope_deg"))
     down = GRAVITY_M_S2 / math.hypot(ahead, left, 1.0)
     start_x, start_y = rng.integers(PATTERN_CELLS, size=2).tolist()
     conditions = Conditions(
         friction=draw("friction", robot.friction),
-        torques_nm=tuple(torques_nm.tolist()),
+        strengths=tuple(strengths.tolist()),
+        spin_up_factor=draw("spin_up", 1.0),
         mass_factor=draw("mass", 1.0),
         payload_kg=draw("payload", 0.0) * robot.mass_kg,
         gravity_m_s2=(-ahead * down, -left * down, -down),

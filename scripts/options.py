@@ -9,7 +9,7 @@ from quadruped.settings import nested, parse_pairs
 
 
 def load_run(options: Namespace) -> Run:
-    return load(options.run, options.agent, options.env)
+    return load(options.run, options.agent, options.env, options.reward)
 
 
 def settings_in(table: str, options: Namespace) -> dict[str, Any]:
@@ -21,12 +21,13 @@ def settings_in(table: str, options: Namespace) -> dict[str, Any]:
     return dict(nested(pairs).get(table, {}))
 
 
-def conditions(options: Namespace) -> dict[str, Any]:
+def conditions(run: Run, options: Namespace) -> dict[str, Any]:
     """The arguments for `Run.make_test_env`."""
-    given = {
-        "robot": options.robot,
-        "engine": options.engine,
-        "physics_hz": options.physics_hz,
-        "world": settings_in("world", options) or None,
-    }
-    return {name: value for name, value in given.items() if value is not None}
+    given = {"robot": options.robot, "engine": options.engine, "physics_hz": options.physics_hz}
+    changes = {name: value for name, value in given.items() if value is not None}
+    world = settings_in("world", options)
+    if options.perfect_world:
+        changes["world"] = world
+    elif world:
+        changes["world"] = run.config.world.model_dump(exclude_defaults=True) | world
+    return changes

@@ -164,12 +164,14 @@ def _add_run(parser: ArgumentParser) -> None:
 def _add_trusted_code(parser: ArgumentParser) -> None:
     parser.add_argument("--agent", metavar="MODULE:CLASS", help="your own agent, if the run was made with it")
     parser.add_argument("--env", metavar="MODULE:ID", help="your own environment, if the run was made with it")
+    parser.add_argument("--reward", metavar="MODULE:FUNCTION", help="your own reward, to see the return by it")
 
 
 def _add_conditions(parser: ArgumentParser) -> None:
     parser.add_argument("--robot", metavar="NAME|FILE", help="try the gait on another body with the same joints")
     parser.add_argument("--engine", choices=defaults.ENGINES, help="default: the one it was trained in")
     parser.add_argument("--physics-hz", type=int, metavar="N", help="steps of the physics a second")
+    parser.add_argument("--perfect-world", action="store_true", help="in place of the one it was trained in")
     _add_set(parser, "world.slope_deg=10")
 
 

@@ -14,7 +14,7 @@ def run(options: Namespace) -> None:
     if not options.seconds > 0:
         raise InputError("--seconds must be above 0.")
     played = load_run(options)
-    with played.make_test_env(**conditions(options)) as env, contextlib.suppress(KeyboardInterrupt):
+    with played.make_test_env(**conditions(played, options)) as env, contextlib.suppress(KeyboardInterrupt):
         policy = played.policy
         window = Window(env.robot, env.world.is_rough)
         print(KEYS, flush=True)

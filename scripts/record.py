@@ -8,7 +8,8 @@ from quadruped.scripts.options import conditions, load_run
 
 
 def run(options: Namespace) -> None:
-    record(load_run(options), options.out, options.seconds, options.montage, **conditions(options))
+    recorded = load_run(options)
+    record(recorded, options.out, options.seconds, options.montage, **conditions(recorded, options))
     print(f"Wrote {options.out}")
 
 

@@ -13,7 +13,7 @@ def run(options: Namespace) -> None:
     out = options.out or Path(options.runs[0] if is_one_folder else "", "report.html")
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out must be an .html file, not '{out}'.")
-    write_report(options.runs, out, [options.agent] if options.agent else [], options.env)
+    write_report(options.runs, out, [options.agent] if options.agent else [], options.env, options.reward)
     print(f"Wrote {out}")
 
 

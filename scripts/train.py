@@ -5,7 +5,7 @@ from argparse import Namespace
 from quadruped.reports.advice import next_commands
 from quadruped.reports.plots import learning_curve, save_figure
 from quadruped.reports.progress import TrainingDisplay
-from quadruped.reports.verdict import verdict
+from quadruped.reports.verdict import run_verdict
 from quadruped.runs.training import train
 from quadruped.scripts.main import main_of
 from quadruped.settings import parse_pairs
@@ -16,7 +16,7 @@ def run(options: Namespace) -> None:
     with TrainingDisplay(options.watch) as display:
         trained = train(**arguments, settings=parse_pairs(options.set), on_start=display.start)
     result = trained.evaluate()
-    print(verdict(result), flush=True)
+    print(run_verdict(trained, result), flush=True)
     save_figure(learning_curve(trained), trained.folder.curve)
     print(f"Learning curve: {trained.folder.curve}")
     if trained.subject.robot:

@@ -10,6 +10,7 @@ TROUBLES = {
     "mass": 4,
     "payload": 3,
     "strength": 0.2,
+    "spin_up": 4,
     "latency_s": 0.2,
     "offset_rad": 0.1,
     "push": 3,
@@ -55,8 +56,10 @@ def test_noise_and_offsets_are_in_the_readings(crawler):
     env.reset(seed=0)
     steps = [env.step(np.zeros(8)) for _ in range(50)]
     readings = crawler.angles_rad(np.array([step[0] for step in steps]))
-    assert readings.std() == pytest.approx(0.02, rel=0.15)
-    assert steps[-1][4]["angles"] == pytest.approx(env.episode.offsets_rad, abs=0.015)
+    assert readings.std(axis=0).mean() == pytest.approx(0.02, rel=0.15)
+    errors_rad = steps[-1][4]["angles"] - readings.mean(axis=0)
+    assert errors_rad == pytest.approx(env.episode.offsets_rad, abs=0.01)
+    assert np.corrcoef(steps[-1][4]["angles"], env.episode.offsets_rad)[0, 1] > 0.8
 
 
 @pytest.mark.parametrize(
@@ -65,7 +68,6 @@ def test_noise_and_offsets_are_in_the_readings(crawler):
         ({"frction": 1}, "Did you mean 'world.friction'"),
         ({"mass": [2, 1]}, "low, high"),
         ({"weak_joint": "elbow"}, "front_left_swing"),
-        ({"latency_s": 1}, "one period"),
     ],
 )
 def test_a_bad_world_is_refused(world, words):

@@ -8,11 +8,12 @@ from pydantic import Field
 from quadruped.settings import Settings
 
 from ..cycle import MAX_ERROR_RAD, CyclePolicy
-from ..protocol import Policy, TaskSpec, Transition
+from ..protocol import Policy, TaskSpec
 from ..saved import Saved
 from ..spaces import BoxActions
 from ..stretch import Stretch
-from .finalists import Finalists
+from ..transition import Transition
+from .finalists import Episode, Finalists
 from .gaits import Symmetry, in_phase, poses_of
 from .model import GaitModel, Trial
 from .search import Search, best_tried_gait
@@ -30,14 +31,11 @@ MAX_CORRECTION = 0.4
 STRAIGHT_RAD_S = 0.005
 STEERING_GAIN = 0.3  # the share of a heading error to take out in a step
 SHOVE_RAD = 1.6  # so large that only brisk steering takes it out in an episode
-# A trial's score, in leg lengths a step, is halved by this much net turn: a part for the trial, and one for each step.
-HALVING_TURN_RAD = (0.25, 0.025)
-FALL_SCORE = -0.15
 
 
 class PlannerSettings(Settings):
     proof_share: Annotated[float, Field(ge=0, le=1)] = 0.3  # of the steps, for validation
-    tilt_cost: Annotated[float, Field(ge=0)] = 1.0  # leg lengths a step for each squared radian
+    tilt_cost: Annotated[float, Field(ge=0)] = 3.0  # for each squared radian in a trial's step
 
 
 class Planner(Saved):
@@ -58,8 +56,10 @@ class Planner(Saved):
     Settings = PlannerSettings
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
-        self.settings = PlannerSettings.checked(settings, "agent.")
+        defaults = {} if task.rewards_heading else {"tilt_cost": 0.0}  # nothing is added to a user's own reward
+        self.settings = PlannerSettings.checked(defaults | settings, "agent.")
         self.task = task
+        self.heading_index = task.heading_index if task.rewards_heading else None  # by which it steers
         self.rng = np.random.default_rng(seed)
         self.actions = BoxActions(task.action_space)
         self.symmetry = Symmetry(task)
@@ -74,7 +74,7 @@ class Planner(Saved):
     def act(self, observation: Any) -> np.ndarray:
         if shove_rad := self._shove_rad():
             observation = np.array(observation)
-            observation[self.task.heading_index] += shove_rad / np.pi
+            observation[self.heading_index] += shove_rad / np.pi
         return self.player(observation)
 
     def learn(self, transition: Transition) -> None:
@@ -90,7 +90,7 @@ class Planner(Saved):
 
         shove_rad = self._shove_rad()
         if is_validation:
-            self.finalists.record(self.validating, self.stretch, shove_rad)
+            self.finalists.record(self.validating, self._validated(self.stretch, shove_rad))
         if (self.stretch.steps >= 2 and not shove_rad) or transition.terminated:
             self._remember(self.stretch)
         if transition.ends_episode and self._is_validation_due():
@@ -118,19 +118,26 @@ class Planner(Saved):
 
     def _shove_rad(self) -> float:
         """A finalist that can see its heading is told that it is off course, to validate its steering too."""
-        if self.validating == NO_FINALIST or self.task.heading_index is None:
+        if self.validating == NO_FINALIST or self.heading_index is None:
             return 0.0
         is_to_the_left = (self.validating + self.finalists.episodes[self.validating]) % 2
         return SHOVE_RAD if is_to_the_left else -SHOVE_RAD
 
+    def _validated(self, stretch: Stretch, shove_rad: float) -> Episode:
+        """A gait that was shoved should have turned back by as much."""
+        return Episode(
+            score=self.task.score(stretch, shove_rad) - self.model.baseline,
+            straight_score=self.task.score(stretch, -stretch.turn_rad) - self.model.baseline,
+            turn_rad=stretch.turn_rad / stretch.steps,
+            fell=stretch.fell,
+        )
+
     def _remember(self, stretch: Stretch) -> None:
         steps = stretch.steps
-        veering = (stretch.turn_rad / (HALVING_TURN_RAD[0] + HALVING_TURN_RAD[1] * steps)) ** 2
-        straight = stretch.forward_legs - abs(stretch.forward_legs) * veering / (1 + veering)
-        score = (straight - self.settings.tilt_cost * stretch.tilt_squared) / steps
+        score = self.task.score(stretch, 0.0) - self.settings.tilt_cost * stretch.tilt_squared / steps
         trial = Trial(self.gait, self.perturbation, score, stretch.turn_rad / steps, max(steps, 2))
         if stretch.fell:  # which says nothing about what a perturbation does
-            trial = trial._replace(score=FALL_SCORE, perturbation=np.zeros_like(self.gait))
+            trial = trial._replace(score=-np.inf, perturbation=np.zeros_like(self.gait))
         self.model.add(trial)
 
     def _begin_trial(self, phase: int) -> None:
@@ -173,7 +180,7 @@ class Planner(Saved):
         could_lead = not finalists.falls[-1] and finalists.straight_scores[-1] > finalists.scores[leader]
         veers = abs(finalists.turns_rad[-1]) > STRAIGHT_RAD_S * self.task.period_s
         attempts = (finalists.gaits == finalists.gaits[-1]).all(axis=(1, 2)).sum()
-        steers_itself = self.task.heading_index is not None
+        steers_itself = self.heading_index is not None
         return bool(could_lead and veers and attempts <= MOST_CORRECTIONS and not steers_itself)
 
     def _policy_of(self, finalist: int) -> CyclePolicy:
@@ -182,7 +189,7 @@ class Planner(Saved):
 
     def _steered(self, gait: np.ndarray, turn_gradient: np.ndarray) -> CyclePolicy:
         steering = _change_to_turn(turn_gradient, -STEERING_GAIN * MAX_ERROR_RAD) / MAX_ERROR_RAD
-        return CyclePolicy(self.actions, poses_of(gait), poses_of(steering), self.task.heading_index)
+        return CyclePolicy(self.actions, poses_of(gait), poses_of(steering), self.heading_index)
 
 
 def _change_to_turn(turn_gradient: np.ndarray, turn_rad: float) -> np.ndarray:

@@ -1,14 +1,23 @@
 """Gaits that have been validated: played for whole episodes, from the start and without exploration."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..saved import Saved
-from ..stretch import Stretch
 
 MAX_FINALISTS = 24
-VEERING_COST = 0.4  # the share of its score that a radian of net turn costs a gait
 DOUBT = 0.06  # the share of its score that is held back after one episode
 FALL_DOUBT = 2.0  # times the share of its episodes that fell
+
+
+class Episode(NamedTuple):
+    """What a finalist achieved in a mean step. A gait that does nothing useful scores about 0."""
+
+    score: float
+    straight_score: float  # had it not veered
+    turn_rad: float
+    fell: bool
 
 
 class Finalists(Saved):
@@ -32,9 +41,9 @@ class Finalists(Saved):
         self.corrections = np.zeros((0, 2, joints))
         self.turn_gradients = np.zeros((0, 2, joints))
         self.episodes = np.zeros(0)
-        # Means over its episodes. The first three are for a step.
+        # Means over its episodes.
         self.scores = np.zeros(0)
-        self.straight_scores = np.zeros(0)  # what it would score if it did not veer
+        self.straight_scores = np.zeros(0)
         self.turns_rad = np.zeros(0)
         self.falls = np.zeros(0)
 
@@ -56,17 +65,13 @@ class Finalists(Saved):
         self.falls = np.append(self.falls[kept], 0.0)
         return len(self) - 1
 
-    def record(self, index: int, stretch: Stretch, shove_rad: float) -> None:
-        """Count an episode. A gait that was shoved should have turned back by as much."""
-        forward = stretch.forward_legs / stretch.steps
-        gained = forward if shove_rad else stretch.progress_legs / stretch.steps
-        score = gained - abs(forward) * min(1.0, VEERING_COST * abs(stretch.turn_rad + shove_rad))
+    def record(self, index: int, episode: Episode) -> None:
         self.episodes[index] += 1
         for means, value in (
-            (self.scores, score),
-            (self.straight_scores, forward),
-            (self.turns_rad, stretch.turn_rad / stretch.steps),
-            (self.falls, stretch.fell),
+            (self.scores, episode.score),
+            (self.straight_scores, episode.straight_score),
+            (self.turns_rad, episode.turn_rad),
+            (self.falls, episode.fell),
         ):
             means[index] += (value - means[index]) / self.episodes[index]
 

@@ -8,6 +8,8 @@ from ..saved import Saved
 from .gaits import in_phase
 
 MAX_TRIALS = 160  # remembered, which bounds the cost of a step
+RANDOM_TRIALS = 16  # before the model is asked
+FLOOR = 0.5  # how far below the baseline a score can count, in the scores' root mean square
 # The covariance's local parts: a length, as a root mean square over the joints, and a variance.
 # Variances are in units of the scores' mean square.
 LOCAL_PARTS = ((0.5, 0.5), (0.18, 0.12))
@@ -23,7 +25,7 @@ class Trial(NamedTuple):
 
     gait: np.ndarray
     perturbation: np.ndarray
-    score: float
+    score: float  # minus infinity for a fall
     turn_rad: float
     steps: int
 
@@ -37,6 +39,7 @@ class GaitModel(Saved):
         "turns_rad": "turns_rad",
         "steps": "steps",
         "trials": "trials",
+        "baseline": "baseline",
     }
     GROWS = True
 
@@ -47,6 +50,7 @@ class GaitModel(Saved):
         self.turns_rad = np.zeros(0)
         self.steps = np.zeros(0)
         self.trials = 0  # in all, forgotten ones too
+        self.baseline = 0.0  # the score of a random gait, which is the prior's mean
 
     def add(self, trial: Trial) -> None:
         """Remember a trial. When the memory is full, forget the poorest of the older half."""
@@ -59,6 +63,15 @@ class GaitModel(Saved):
         self.turns_rad = np.append(self.turns_rad[kept], trial.turn_rad)
         self.steps = np.append(self.steps[kept], trial.steps)
         self.trials += 1
+        if self.trials <= RANDOM_TRIALS and np.isfinite(self.scores).any():
+            self.baseline = float(np.median(self.scores[np.isfinite(self.scores)]))
+
+    def gains(self) -> np.ndarray:
+        """The scores over the baseline. How badly a poor gait fails says nothing of good ones, so they have a floor."""
+        gains = self.scores - self.baseline
+        finite = gains[np.isfinite(gains)]
+        spread = np.sqrt(np.mean(finite**2)) if finite.any() else 1.0
+        return np.maximum(gains, -FLOOR * spread)
 
     def turn_gradient(self, gait: np.ndarray) -> np.ndarray:
         """How the turn of a step changes with a perturbation, by ridge regression over the trials near `gait`."""
@@ -77,15 +90,16 @@ class Posterior:
 
     def __init__(self, model: GaitModel) -> None:
         self._tried = model.gaits
-        self._scale = float(np.sqrt(np.mean(model.scores**2)))
+        gains = model.gains()
+        self._scale = float(np.sqrt(np.mean(gains**2)))
         prior = self._covariance_with_tried(model.gaits)
         noise = np.diag(TRIAL_VARIANCE + STEP_VARIANCE / model.steps)
         self._precision = np.linalg.inv(prior + noise)
-        self._weights = self._precision @ model.scores
-        self.trial_means = prior @ self._weights  # the trials' scores, without their luck
+        self._weights = self._precision @ gains
+        self.trial_means = prior @ self._weights  # the trials' gains, without their luck
 
     def bound(self, gaits: np.ndarray, deviations: float) -> np.ndarray:
-        """A confidence bound for each gait: its expected score, plus so many standard deviations."""
+        """A confidence bound for each gait: its expected gain, plus so many standard deviations."""
         cross = self._covariance_with_tried(gaits)
         postures, swings = np.mean(gaits * gaits, axis=2).T
         prior_variance = _covariance(postures, swings, 2.0 * (postures + swings))

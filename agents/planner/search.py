@@ -3,9 +3,8 @@
 import numpy as np
 
 from .gaits import Symmetry, bounded, poses_of
-from .model import GaitModel, Posterior
+from .model import RANDOM_TRIALS, GaitModel, Posterior
 
-RANDOM_TRIALS = 16  # before the model is asked
 GLOBAL_SHARE = 0.3  # of the searches, which start afresh; the others refine the best trials
 OPTIMISM = 1.5  # standard deviations
 POSTURE_SPREAD = 0.4  # of random gaits, beside a swing's 1

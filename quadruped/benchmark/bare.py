@@ -4,7 +4,8 @@ import time
 
 import numpy as np
 
-from quadruped.agents.protocol import Agent, Transition
+from quadruped.agents.protocol import Agent
+from quadruped.agents.transition import Transition
 from quadruped.env import QuadrupedEnv
 
 

@@ -35,7 +35,7 @@ class Learner(NamedTuple):
 
 
 PLANNER, ACTOR_CRITIC = Learner("planner"), Learner("actor-critic")
-OURS = (PLANNER, ACTOR_CRITIC, Learner("actor-critic", ("agent.mirror=true",)))
+OURS = (PLANNER, ACTOR_CRITIC, Learner("actor-critic", ("agent.mirror=false",)))
 PEERS = (Learner("sac"), Learner("ppo"))
 
 

@@ -6,17 +6,20 @@ import runpy
 import sys
 import time
 
-from quadruped.physics.bullet_engine import BulletPhysics
+import numpy as np
+
+from quadruped.physics.interface import Physics
 
 physics_s = 0.0
-_advance = BulletPhysics.advance
+_advance = Physics.advance
 
 
-def _timed_advance(self: BulletPhysics, steps: int) -> None:
+def _timed_advance(self: Physics, commands_rad: np.ndarray) -> np.ndarray:
     global physics_s
     started = time.perf_counter()
-    _advance(self, steps)
+    track = _advance(self, commands_rad)
     physics_s += time.perf_counter() - started
+    return track
 
 
 def _peak_mb(whose: int) -> float:
@@ -24,7 +27,7 @@ def _peak_mb(whose: int) -> float:
 
 
 if __name__ == "__main__":
-    BulletPhysics.advance = _timed_advance  # type: ignore[method-assign]
+    Physics.advance = _timed_advance  # type: ignore[method-assign]
     try:
         runpy.run_module("quadruped", run_name="__main__")
     finally:

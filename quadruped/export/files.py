@@ -12,11 +12,13 @@ from quadruped.agents.spaces import BoxActions
 from quadruped.errors import InputError
 from quadruped.export.program import program_of
 from quadruped.files import csv_text, write_text
+from quadruped.physics.controller import Easing
 from quadruped.runs.folder import file_name
 from quadruped.runs.gait_figures import cycle_length
-from quadruped.runs.gait_test import TRIAL_S, Gait, gait_test, play_trial
+from quadruped.runs.gait_test import gait_test, trace_trial
 from quadruped.runs.run import Run
 from quadruped.tasks.observation import IMU
+from quadruped.tasks.verdict import Gait
 
 NUMBERS_PER_LINE = 8
 
@@ -27,8 +29,8 @@ def open_loop(run: Run) -> tuple[CyclePolicy, Gait]:
         if isinstance(run.policy, CyclePolicy):
             poses = run.policy.poses.clip(-1, 1)
         else:
-            actions = np.array([info["action"] for info in play_trial(env, run.policy, TRIAL_S)])
-            poses = actions[-cycle_length(actions) :]
+            actions = np.array([step.action for step in trace_trial(env, run.policy).steps])
+            poses = actions[-cycle_length(actions, env.period_s) :]
         cycle = CyclePolicy(BoxActions(env.action_space), poses)
         return cycle, gait_test(env, cycle)
 
@@ -98,7 +100,7 @@ def _context(run: Run, cycle: CyclePolicy) -> dict[str, Any]:
         "imu_spans_rad": [part.reach[0] for part in IMU] if run.config.env.imu else [],
         "period_s": run.config.env.period_s,
         "cycle_rad": run.robot.angles_rad(cycle.poses),
-        "speeds_rad_s": [joint.drive_rad_s for joint in run.robot.joints],
+        "easing": Easing.for_poses(run.robot, run.config.env.period_s),
     }
 
 

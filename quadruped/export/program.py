@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from quadruped.agents.actor import GaussianActor
+from quadruped.agents.actor import LEAST_SWING, GaussianActor
 from quadruped.agents.cycle import MAX_ERROR_RAD, CyclePolicy
 from quadruped.agents.features.fixed import Grid, Linear
 from quadruped.agents.network import NetworkPolicy
@@ -28,7 +28,7 @@ def program_of(policy: Policy) -> dict[str, Any]:
             "max_error": MAX_ERROR_RAD / math.pi,
         }
     if isinstance(policy, NetworkPolicy):
-        return {"kind": "network", "layers": policy.layers, "components": 1, "sigmas": []}
+        return {"kind": "network", "layers": policy.layers, "components": 1, "sigmas": [], "mode": []}
     if not isinstance(policy, GaussianActor | GreedyPolicy):
         raise InputError(f"This policy is your own code, which cannot be translated. {INSTEAD}")
     features = policy.features
@@ -40,6 +40,8 @@ def program_of(policy: Policy) -> dict[str, Any]:
             "layers": [(layer, "tanh")],
             "components": getattr(policy, "components", 1),
             "sigmas": policy.sigmas().tolist() if policy.resample else [],
+            "mode": policy.mode.tolist() if policy.mode.any() else [],
+            "least_swing": LEAST_SWING,
         }
     if isinstance(features, Grid) and features.size <= MAX_TABLE_CELLS:
         centres = (np.array(list(np.ndindex(*features.cuts))) + 0.5) / features.cuts * 2 - 1

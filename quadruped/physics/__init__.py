@@ -1,17 +1,22 @@
 """The only code that imports an engine. Everything else uses `Engine` and `Physics`."""
 
 import importlib
+import math
 from typing import Literal, Protocol, cast
 
 import numpy as np
 
 from quadruped.errors import import_extra
+from quadruped.physics.controller import FRAME_S
 from quadruped.physics.interface import Physics
+from quadruped.physics.servo import Servos, swing_rad_s
 from quadruped.robot.model import Robot
 
 EngineName = Literal["bullet", "mujoco"]
-DEFAULT_HZ = 90
-ITERATIONS_PER_JOINT = 40  # of the longest leg, after its first
+LEAST_DEFAULT_HZ = 100
+MAX_SWING_RAD = 0.5  # of a servo's position loop in a step
+ITERATIONS = (40, 100)  # the least and the most
+ITERATIONS_PER_ROOT = 6  # of the ratio of a rotor's inertia to its link's
 
 
 class Engine(Protocol):
@@ -31,6 +36,15 @@ def engine_named(name: str) -> Engine:
     return cast(Engine, importlib.import_module(f"{__name__}.{name}_engine"))
 
 
+def default_hz(robot: Robot) -> int:
+    """A whole number of steps in each frame of the servos, and more for quick ones."""
+    steps_in_frame = math.ceil(max(LEAST_DEFAULT_HZ, swing_rad_s(robot) / MAX_SWING_RAD) * FRAME_S)
+    return round(steps_in_frame / FRAME_S)
+
+
 def default_iterations(robot: Robot) -> int:
-    """For Bullet's solver. A longer leg converges more slowly, and a learner turns what is left into false speed."""
-    return ITERATIONS_PER_JOINT * (max(len(leg.joints) for leg in robot.legs) - 1)
+    """For Bullet's solver, which converges slowly where a light link lies between a heavy rotor and the ground."""
+    knees = [leg.joints[-1] for leg in robot.legs]
+    links_kg_m2 = np.array([robot.bodies[knee + 1].inertia_about(robot.joints[knee].axis) for knee in knees])
+    ratio = np.max(Servos.of(robot).inertia_kg_m2[knees] / links_kg_m2)
+    return int(np.clip(round(ITERATIONS_PER_ROOT * math.sqrt(ratio), -1), *ITERATIONS))

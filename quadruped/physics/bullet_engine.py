@@ -1,20 +1,40 @@
-"""The PyBullet engine."""
+"""The PyBullet engine.
+
+Bullet solves friction along two fixed axes, and weighs each by how heavy the foot seems along it. A leg is light in
+its own plane and heavy across it, so on most headings a sliding foot is pushed aside and not back: the floor has a
+grain. So every so often the whole scene is turned until the legs lie halfway between the axes, where they weigh the
+same. That only changes the coordinates, and it makes a gait behave the same on every heading.
+"""
 
 import itertools
-import weakref
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
 
 import numpy as np
 
 from quadruped.physics import bumps
-from quadruped.physics.bullet_model import load, pybullet
-from quadruped.physics.interface import LEVEL, ORIGIN, Conditions, Contact, Physics, State, turned, turned_quaternion
+from quadruped.physics.bullet_model import Client, links_named, load, pybullet
+from quadruped.physics.bullet_rotors import Rotors
+from quadruped.physics.interface import (
+    FIRST_ANGLE,
+    LEVEL,
+    ORIGIN,
+    POSITION,
+    QUATERNION,
+    Conditions,
+    Contact,
+    Physics,
+    State,
+    turned,
+    turned_quaternion,
+)
 from quadruped.robot.geometry import principal_axes, rpy_from_rotation
+from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
-ROBOT_GROUP, GROUND_GROUP = 1, 2
+# Bullet pads each mesh by 0.001 of its units. In metres, that would hold a small robot's feet off the ground.
+LEG_UNITS = 4.0
+ROBOT_GROUP = 1
+GROUND_GROUP = 2
 EVERYTHING = ROBOT_GROUP | GROUND_GROUP
 
 
@@ -30,27 +50,18 @@ def _add_ground(shape: int, client: int) -> int:
     return int(ground)
 
 
-def add_bumps(robot: Robot, client: int) -> list[int]:
-    radius_m = bumps.RADIUS * robot.leg_length_m
-    shape = pybullet.createCollisionShape(pybullet.GEOM_SPHERE, radius=radius_m, physicsClientId=client)
+def add_bumps(leg_length: float, client: int) -> list[int]:
+    """The balls of rough ground, for a leg of that length in the engine's units."""
+    shape = pybullet.createCollisionShape(
+        pybullet.GEOM_SPHERE, radius=bumps.RADIUS * leg_length, physicsClientId=client
+    )
     return [_add_ground(shape, client) for _ in range(bumps.NEAR_COUNT)]
-
-
-class Client:
-    """PyBullet's functions, bound to one simulation of our own."""
-
-    def __init__(self) -> None:
-        self.id = pybullet.connect(pybullet.DIRECT)
-        self.close = weakref.finalize(self, pybullet.disconnect, self.id)
-
-    def __getattr__(self, name: str) -> Any:
-        function = self.__dict__[name] = partial(getattr(pybullet, name), physicsClientId=self.id)
-        return function
 
 
 class BulletPhysics(Physics):
     def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int) -> None:
         super().__init__(robot, step_s)
+        self._scale = LEG_UNITS / robot.leg_length_m
         self._client = client = Client()
         client.setPhysicsEngineParameter(
             fixedTimeStep=step_s,
@@ -59,101 +70,122 @@ class BulletPhysics(Physics):
             enableFileCaching=0,
         )
         self._floor = _add_ground(client.createCollisionShape(pybullet.GEOM_PLANE), client.id)
-        self._bumps = add_bumps(robot, client.id) if rough else []
-        self._body = load(robot, client.id, pybullet.URDF_USE_SELF_COLLISION if robot.colliding_bodies else 0)
+        self._bumps = add_bumps(LEG_UNITS, client.id) if rough else []
+        flags = pybullet.URDF_USE_SELF_COLLISION if robot.colliding_bodies else 0
+        self._body = load(robot, client.id, flags, scale=self._scale)
+        self._links = [-1, *links_named("j", self._body, client.id)]  # for each of the robot's bodies
+        self._rotors = Rotors(client, self._body, step_s, self._scale)
         if robot.colliding_bodies:
             for a, b in itertools.combinations(range(len(robot.bodies)), 2):
                 collide = (a, b) in robot.colliding_bodies
-                client.setCollisionFilterPair(self._body, self._body, a - 1, b - 1, collide)
+                client.setCollisionFilterPair(self._body, self._body, self._links[a], self._links[b], collide)
         client.changeDynamics(self._body, -1, linearDamping=0.0, angularDamping=0.0)
-        self._joints = list(range(len(robot.joints)))
         self._level = base_frame(robot)
-        self._to_trunk = pybullet.invertTransform(ORIGIN, self._level)
-        self._gains = [self.servo_gain] * len(self._joints)
+        self._to_trunk = _product_matrix(pybullet.invertTransform(ORIGIN, self._level)[1])
+        self._trunk_yaw_rad = _even_yaw_rad(robot)
+        self._scene_yaw_rad = 0.0  # from the world's axes to the engine's
 
     def _apply(self, conditions: Conditions) -> None:
-        client = self._client
-        for index, body in enumerate(self.robot.bodies):
-            client.changeDynamics(
+        for link, body in zip(self._links, self.robot.bodies):
+            self._client.changeDynamics(
                 self._body,
-                index - 1,
-                mass=body.mass_kg * conditions.mass_factor + (conditions.payload_kg if index == 0 else 0.0),
-                localInertiaDiagonal=principal_axes(body.inertia)[0] * conditions.mass_factor,
+                link,
+                mass=body.mass_kg * conditions.mass_factor + (conditions.payload_kg if link == -1 else 0.0),
+                localInertiaDiagonal=principal_axes(body.inertia)[0] * conditions.mass_factor * self._scale**2,
                 lateralFriction=conditions.friction,
                 frictionAnchor=True,  # or the solver's small errors add up, and a standing robot creeps
             )
-        for index, joint in enumerate(self.robot.joints):
-            # Only this call takes a top speed, which then stays with the motor.
-            client.setJointMotorControl2(self._body, index, pybullet.POSITION_CONTROL, maxVelocity=joint.drive_rad_s)
+        self._rotors.fit(self.servos)
 
     def _place(self, height_m: float, angles_rad: np.ndarray) -> None:
         client = self._client
-        client.resetBasePositionAndOrientation(self._body, (0, 0, height_m), self._level)
-        for joint, angle_rad in enumerate(angles_rad.tolist()):
-            client.resetJointState(self._body, joint, angle_rad, 0.0)
+        self._scene_yaw_rad = 0.0
+        client.resetBasePositionAndOrientation(self._body, self._in_scene((0, 0, height_m)), self._level)
+        self._rotors.place(angles_rad)
         # Setting a filter makes Bullet forget the link's cached contacts, which would carry history.
-        for link in range(-1, len(self._joints)):
+        for link in self._links:
             client.setCollisionFilterGroupMask(self._body, link, ROBOT_GROUP, EVERYTHING)
 
-    def _drive(self, angles_rad: np.ndarray, conditions: Conditions) -> None:
-        self._client.setJointMotorControlArray(
-            self._body,
-            self._joints,
-            pybullet.POSITION_CONTROL,
-            targetPositions=angles_rad.tolist(),
-            forces=conditions.torques_nm,
-            positionGains=self._gains,
-        )
-
-    def _turn_robot(self, yaw_rad: float, position_m: Sequence[float]) -> None:
+    def _follow(self, state: State, conditions: Conditions) -> None:
         client = self._client
-        base = client.getBasePositionAndOrientation(self._body)[1]
+        yaw_rad = self._trunk_yaw_rad - state.heading_rad
+        turn_rad = yaw_rad - self._scene_yaw_rad
+        self._scene_yaw_rad = yaw_rad
+        self._turn_robot(turn_rad, self._in_scene(state.position_m))
+        client.setGravity(*self._in_scene(conditions.gravity_m_s2))
+        # The ground turns too, which keeps its cached contacts.
+        orientation = turned_quaternion(LEVEL, yaw_rad)
+        client.resetBasePositionAndOrientation(self._floor, ORIGIN, orientation)
+        if conditions.bumps:
+            for bump, centre_m in zip(self._bumps, conditions.bumps.centres_m(state.position_m).tolist()):
+                client.resetBasePositionAndOrientation(bump, self._in_scene(centre_m), orientation)
+
+    def _step(self, commands_rad: np.ndarray, track: np.ndarray) -> None:
+        client, body, rotors = self._client.id, self._body, self._rotors
+        joints = np.array(rotors.read())
+        # Bullet's own numSubSteps would hold the torques, and multiply them.
+        for command_rad, row in zip(commands_rad, track):
+            rotors.drive(command_rad, joints)
+            pybullet.stepSimulation(client)
+            position, base = pybullet.getBasePositionAndOrientation(body, client)
+            row[:] = [*position, *base, *rotors.read()]
+            joints = row[FIRST_ANGLE:]
+        # Back from the engine's axes to the world's, and from the trunk's principal axes to its own.
+        track[:, POSITION] = _times(track[:, POSITION], np.array([self._in_world(axis) for axis in np.eye(3).tolist()]))
+        to_world = [turned_quaternion(axis, -self._scene_yaw_rad) for axis in np.eye(4).tolist()]
+        track[:, QUATERNION] = _times(track[:, QUATERNION], self._to_trunk @ to_world)
+
+    def push(self, velocity_m_s: Sequence[float]) -> None:
+        linear, angular = self._client.getBaseVelocity(self._body)
+        self._client.resetBaseVelocity(self._body, np.add(linear, self._in_scene(velocity_m_s)), angular)
+
+    def turn(self, yaw_rad: float) -> None:
+        self._turn_robot(yaw_rad, self._client.getBasePositionAndOrientation(self._body)[0])
+
+    def _in_scene(self, vector: Sequence[float]) -> Sequence[float]:
+        """A position, velocity or acceleration, in the engine's axes and units."""
+        return turned([self._scale * value for value in vector], self._scene_yaw_rad)
+
+    def _in_world(self, vector: Sequence[float]) -> Sequence[float]:
+        return turned([value / self._scale for value in vector], -self._scene_yaw_rad)
+
+    def _turn_robot(self, yaw_rad: float, position: Sequence[float]) -> None:
+        """Turn the robot and its velocity by so much, and move its trunk to a `position` in the scene."""
+        client = self._client
+        _, base = client.getBasePositionAndOrientation(self._body)
         linear, angular = client.getBaseVelocity(self._body)
-        client.resetBasePositionAndOrientation(self._body, position_m, turned_quaternion(base, yaw_rad))
+        client.resetBasePositionAndOrientation(self._body, position, turned_quaternion(base, yaw_rad))
         client.resetBaseVelocity(self._body, turned(linear, yaw_rad), turned(angular, yaw_rad))
 
-    def _turn_ground(self, yaw_rad: float, gravity_m_s2: Sequence[float]) -> None:
-        self._client.setGravity(*gravity_m_s2)
-        # The plane turns too, which keeps its cached contacts.
-        self._client.resetBasePositionAndOrientation(self._floor, ORIGIN, turned_quaternion(LEVEL, yaw_rad))
-
-    def _move_bumps(self, centres_m: Sequence[Sequence[float]], yaw_rad: float) -> None:
-        orientation = turned_quaternion(LEVEL, yaw_rad)
-        for bump, centre_m in zip(self._bumps, centres_m):
-            self._client.resetBasePositionAndOrientation(bump, centre_m, orientation)
-
-    def _push(self, velocity_m_s: Sequence[float]) -> None:
-        linear, angular = self._client.getBaseVelocity(self._body)
-        self._client.resetBaseVelocity(self._body, np.add(linear, velocity_m_s), angular)
-
-    def advance(self, steps: int) -> None:
-        # Bullet's own numSubSteps would multiply every servo's torque.
-        step, client = pybullet.stepSimulation, self._client.id
-        for _ in range(steps):
-            step(client)
-
-    def _state(self) -> State:
-        position_m, base = self._client.getBasePositionAndOrientation(self._body)
-        _, quaternion = pybullet.multiplyTransforms(ORIGIN, base, *self._to_trunk)
-        joints = self._client.getJointStates(self._body, self._joints)
-        return State(position_m, quaternion, [joint[0] for joint in joints])
-
-    def _contacts(self) -> list[Contact]:
-        points = self._client.getContactPoints(bodyA=self._body)
-        return [Contact(point[3] + 1, point[5]) for point in points if self._carries(point)]
-
-    def trunk_touches(self) -> bool:
-        return any(map(self._carries, self._client.getContactPoints(bodyA=self._body, linkIndexA=-1)))
-
-    def _carries(self, point: tuple[Any, ...]) -> bool:
-        other_body, distance_m, force_n = point[2], point[8], point[9]
-        return other_body != self._body and (force_n > 0 or distance_m <= 0)
-
-    def torques_nm(self) -> np.ndarray:
-        return np.array([joint[3] for joint in self._client.getJointStates(self._body, self._joints)])
+    def contacts(self) -> list[Contact]:
+        contacts = []
+        for point in self._client.getContactPoints(bodyA=self._body):
+            other_body, link, place, distance, force = (point[index] for index in (2, 3, 5, 8, 9))
+            if other_body != self._body and (force > 0 or distance <= 0):
+                contacts.append(Contact(self._links.index(link), self._in_world(place)))
+        return contacts
 
     def close(self) -> None:
         self._client.close()
+
+
+def _even_yaw_rad(robot: Robot) -> float:
+    """The heading at which the legs' planes are nearest to halfway between the engine's axes."""
+    knee_axes = Kinematics(robot).axes(robot.stance_rad)[[leg.joints[-1] for leg in robot.legs]]
+    # Directions that are a quarter turn apart count as one.
+    typical_rad = np.angle(np.sum((knee_axes[:, 0] + 1j * knee_axes[:, 1]) ** 4)) / 4
+    return float(np.pi / 4 - typical_rad)
+
+
+def _times(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """rows @ matrix, rounded the same for any number of rows, so that watching a robot does not change its path."""
+    return np.asarray((rows[:, :, None] * matrix).sum(axis=1))
+
+
+def _product_matrix(quaternion: Sequence[float]) -> np.ndarray:
+    """The matrix by which a row that is a quaternion is multiplied on the right by `quaternion`."""
+    x, y, z, w = quaternion
+    return np.array([[w, -z, y, -x], [z, w, -x, -y], [-y, x, w, -z], [x, y, z, w]])
 
 
 simulate = BulletPhysics

@@ -4,18 +4,21 @@ import ctypes
 import os
 import tempfile
 import threading
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from quadruped.robot.geometry import pose_of, principal_axes, rpy_from_rotation
-from quadruped.robot.model import Body, Mechanism, Shape
+from quadruped.robot.model import Body, Joint, Mechanism, Shape
 
 MAX_LINKS = 128
+ROTOR_MASS_SHARE = 1e-6  # of the robot's
 _REDIRECTING = threading.RLock()  # the descriptors are shared by all threads
 
 
@@ -40,13 +43,26 @@ def silenced() -> Iterator[None]:
 with silenced():
     import pybullet
 
-__all__ = ["load", "pybullet", "silenced"]
+__all__ = ["Client", "links_named", "load", "pybullet", "silenced"]
 
 
-def load(mechanism: Mechanism, client: int, flags: int = 0, drawn: bool = False) -> int:
-    """Add the mechanism to a simulation. Link i is body i + 1; names never reach the engine.
+class Client:
+    """PyBullet's functions, bound to one simulation of our own."""
 
-    A `drawn` one has its visual shapes, on further links, and nothing to collide with.
+    def __init__(self) -> None:
+        self.id = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, pybullet.disconnect, self.id)
+
+    def __getattr__(self, name: str) -> Any:
+        function = self.__dict__[name] = partial(getattr(pybullet, name), physicsClientId=self.id)
+        return function
+
+
+def load(mechanism: Mechanism, client: int, flags: int = 0, drawn: bool = False, scale: float | None = None) -> int:
+    """Add the mechanism to a simulation. Users' names never reach the engine: joint i is called j<i>.
+
+    A `drawn` one has its visual shapes, on further links, and nothing to collide with. One that is to be
+    simulated has a `scale` for its lengths, and beside joint i a joint r<i> with a link of next to no weight.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -62,15 +78,32 @@ def load(mechanism: Mechanism, client: int, flags: int = 0, drawn: bool = False)
             parts.append(
                 f'<joint name="j{index}" type="{"revolute" if joint.limits_rad else "continuous"}">'
                 f'<parent link="b{joint.parent}"/><child link="b{index + 1}"/>{_origin(joint.origin)}'
-                f'<axis xyz="{_words(joint.axis)}"/><dynamics damping="{joint.damping_nm_s}"/>'
+                f'<axis xyz="{_words(joint.axis)}"/><dynamics damping="{joint.damping_nm_s * (scale or 1.0) ** 2}"/>'
                 f'<limit lower="{lower}" upper="{upper}" effort="0" velocity="0"/></joint>'
             )
+            if scale:
+                parts.append(_rotor(f"r{index}", joint, ROTOR_MASS_SHARE * mechanism.mass_kg))
         path = folder / "robot.urdf"
         # Bullet breaks a long line wherever its buffer ends.
         path.write_text(f'<robot name="robot">{"".join(parts)}</robot>'.replace("><", ">\n<"))
         flags |= pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_IMPLICIT_CYLINDER
         with silenced():
-            return int(pybullet.loadURDF(str(path), flags=flags, physicsClientId=client))
+            return int(pybullet.loadURDF(str(path), flags=flags, globalScaling=scale or 1.0, physicsClientId=client))
+
+
+def links_named(letter: str, body: int, client: int) -> list[int]:
+    """Bullet's numbers for the joints called <letter>0, <letter>1 and so on."""
+    infos = [pybullet.getJointInfo(body, link, client) for link in range(pybullet.getNumJoints(body, client))]
+    numbered = {int(name[1:]): link for link, name, *_ in infos if name.startswith(letter.encode())}
+    return [numbered[index] for index in range(len(numbered))]
+
+
+def _rotor(name: str, joint: Joint, mass_kg: float) -> str:
+    rotor = Body(name, mass_kg, np.zeros(3), np.eye(3), (), ())
+    return (
+        f'{_link(name, rotor, "")}<joint name="{name}" type="continuous"><parent link="b{joint.parent}"/>'
+        f'<child link="{name}"/>{_origin(joint.origin)}<axis xyz="{_words(joint.axis)}"/></joint>'
+    )
 
 
 def _words(numbers: Iterable[Any]) -> str:

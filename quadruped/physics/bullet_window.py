@@ -42,7 +42,7 @@ class Viewer:
         self._tile_m, self._radius_m = 2 * robot.leg_length_m, radius_m
         floor = Path(pybullet_data.getDataPath(), "plane.urdf")
         self._floor = pybullet.loadURDF(str(floor), globalScaling=self._tile_m / 2)
-        self._bumps = add_bumps(robot, client) if rough else []
+        self._bumps = add_bumps(robot.leg_length_m, client) if rough else []
         self._body, self._base = load(robot, client, drawn=True), base_frame(robot)
         self._bump_centres_m: dict[int, tuple[float, ...]] = {}
         self._aim_m = np.zeros(3)

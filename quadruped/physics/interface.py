@@ -1,13 +1,4 @@
-"""What an engine must do, and the servo that every engine models.
-
-A servo asks for the speed that would close its error with the time constant `servo_lag_s`, up to
-its top speed, and gets that speed if its torque allows. An overloaded servo gives way.
-
-Both engines solve friction along two fixed axes, so the floor has a grain that steers a sliding foot: a
-straight gait can swing round to 45 degrees and stay there. So before each action, an engine turns the whole
-scene until the trunk faces along its first axis. That only changes the coordinates, and it makes a gait
-behave the same on every heading.
-"""
+"""What an engine must do."""
 
 import math
 from abc import ABC, abstractmethod
@@ -18,9 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from quadruped.physics.bumps import Bumps
+from quadruped.physics.servo import Effort, Servos, effort_in, motor_torque_nm
 from quadruped.robot.model import GRAVITY_M_S2, Robot
 
-ORIGIN, LEVEL = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0)
+ORIGIN = (0.0, 0.0, 0.0)
+LEVEL = (0.0, 0.0, 0.0, 1.0)
+SCENE_INTERVAL_S = 0.2  # how often an engine brings its scene up to the robot
 
 
 @dataclass(frozen=True)
@@ -28,7 +22,8 @@ class Conditions:
     """The physical facts of one episode. The ground is always z = 0: a slope tilts gravity."""
 
     friction: float
-    torques_nm: tuple[float, ...]
+    strengths: tuple[float, ...]  # times each servo's torque
+    spin_up_factor: float = 1.0
     mass_factor: float = 1.0
     payload_kg: float = 0.0  # at the trunk's centre of mass
     gravity_m_s2: tuple[float, float, float] = (0.0, 0.0, -GRAVITY_M_S2)
@@ -36,16 +31,20 @@ class Conditions:
 
     @classmethod
     def nominal(cls, robot: Robot) -> "Conditions":
-        return cls(robot.friction, tuple(joint.torque_nm for joint in robot.joints))
+        return cls(robot.friction, (1.0,) * len(robot.joints))
 
 
 def turned(vector: Sequence[float], yaw_rad: float) -> tuple[float, float, float]:
-    cos, sin, (x, y, z) = math.cos(yaw_rad), math.sin(yaw_rad), vector
+    """A vector, turned about the vertical."""
+    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
+    x, y, z = vector
     return cos * x - sin * y, sin * x + cos * y, z
 
 
 def turned_quaternion(quaternion: Sequence[float], yaw_rad: float) -> tuple[float, float, float, float]:
-    cos, sin, (x, y, z, w) = math.cos(yaw_rad / 2), math.sin(yaw_rad / 2), quaternion
+    """An orientation, turned about the vertical."""
+    cos, sin = math.cos(yaw_rad / 2), math.sin(yaw_rad / 2)
+    x, y, z, w = quaternion
     return cos * x - sin * y, sin * x + cos * y, cos * z + sin * w, cos * w - sin * z
 
 
@@ -54,14 +53,15 @@ class State(NamedTuple):
     quaternion: Sequence[float]  # x, y, z, w
     angles_rad: Sequence[float]
 
-    def turned(self, yaw_rad: float) -> "State":
-        return State(turned(self.position_m, yaw_rad), turned_quaternion(self.quaternion, yaw_rad), self.angles_rad)
-
     @property
     def upright(self) -> float:
         """The cosine of the trunk's tilt."""
         x, y, _, _ = self.quaternion
         return 1.0 - 2.0 * (x * x + y * y)
+
+    @property
+    def tilt_rad(self) -> float:
+        return math.acos(max(-1.0, min(1.0, self.upright)))
 
     @property
     def heading_rad(self) -> float:
@@ -79,6 +79,19 @@ class State(NamedTuple):
         return pose
 
 
+# A track has a row for each step of the physics: position, quaternion, the joints' angles, and their speeds.
+POSITION = slice(0, 3)
+QUATERNION = slice(3, 7)
+FIRST_ANGLE = 7
+
+
+def state_in(row: np.ndarray) -> State:
+    """The state in a row of a track."""
+    numbers = row.tolist()
+    joints = (len(numbers) - FIRST_ANGLE) // 2
+    return State(numbers[POSITION], numbers[QUATERNION], numbers[FIRST_ANGLE : FIRST_ANGLE + joints])
+
+
 class Contact(NamedTuple):
     """A place where the ground carries a body."""
 
@@ -87,86 +100,82 @@ class Contact(NamedTuple):
 
 
 class Physics(ABC):
-    """Public methods speak of the world's axes. Those that start with an underscore speak of the engine's."""
+    servos: Servos  # in this episode's conditions
+    row: np.ndarray  # the present, as a row of a track
 
     def __init__(self, robot: Robot, step_s: float) -> None:
-        self.robot, self.step_s = robot, step_s
-        # The share of its error that a servo closes in one step, so that it is as stiff at any rate.
-        self.servo_gain = 1.0 - math.exp(-step_s / robot.servo_lag_s)
+        self.robot = robot
+        self.step_s = step_s
         self._conditions: Conditions | None = None
-        self._scene_yaw_rad = 0.0  # from the world's axes to the engine's
+        self._scene_steps = max(1, round(SCENE_INTERVAL_S / step_s))
+        self._steps = 0
 
     def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
         """Put the robot level and at rest above the origin. Nothing of earlier motion remains."""
         if conditions != self._conditions:
+            self.servos = Servos.of(self.robot, np.array(conditions.strengths), conditions.spin_up_factor)
             self._apply(conditions)
-        self._conditions, self._scene_yaw_rad = conditions, 0.0
+        self._conditions = conditions
+        self._steps = 0
         self._place(height_m, angles_rad)
-        self.set_targets(angles_rad)
+        self.row = np.concatenate([(0.0, 0.0, height_m), LEVEL, angles_rad, np.zeros_like(angles_rad)])
 
-    def set_targets(self, angles_rad: np.ndarray) -> None:
+    def advance(self, commands_rad: np.ndarray) -> np.ndarray:
+        """Take a step for each row of the servos' commands. The track starts with the row before the first."""
         assert self._conditions is not None, "reset comes first"
-        state = self._state()
-        self._turn_robot(-state.heading_rad, turned(state.position_m, -state.heading_rad))
-        self._scene_yaw_rad = math.remainder(self._scene_yaw_rad - state.heading_rad, math.tau)
-        self._turn_ground(self._scene_yaw_rad, turned(self._conditions.gravity_m_s2, self._scene_yaw_rad))
-        if self._conditions.bumps:
-            centres_m = self._conditions.bumps.centres_m(self.state().position_m).tolist()
-            self._move_bumps([turned(centre_m, self._scene_yaw_rad) for centre_m in centres_m], self._scene_yaw_rad)
-        self._drive(angles_rad, self._conditions)
+        track = np.empty((1 + len(commands_rad), len(self.row)))
+        track[0] = self.row
+        start = 0
+        while start < len(commands_rad):
+            since_scene = self._steps % self._scene_steps
+            if since_scene == 0:
+                self._follow(state_in(track[start]), self._conditions)
+            end = min(len(commands_rad), start + self._scene_steps - since_scene)
+            self._step(commands_rad[start:end], track[start + 1 : end + 1])
+            self._steps += end - start
+            start = end
+        self.row = track[-1]
+        return track
 
     def state(self) -> State:
-        return self._state().turned(-self._scene_yaw_rad)
+        return state_in(self.row)
 
-    def contacts(self) -> list[Contact]:
-        return [Contact(body, turned(point_m, -self._scene_yaw_rad)) for body, point_m in self._contacts()]
+    def torques_nm(self, commands_rad: np.ndarray) -> np.ndarray:
+        """What the motors would give now, for these commands."""
+        angles_rad, speeds_rad_s = np.split(self.row[FIRST_ANGLE:], 2)
+        stall_nm, damping_nm_s, _ = self.servos
+        return np.asarray(motor_torque_nm(stall_nm, damping_nm_s, commands_rad - angles_rad, speeds_rad_s))
 
+    def effort(self, commands_rad: np.ndarray, track: np.ndarray) -> Effort:
+        """What the servos did while they followed the commands along the track."""
+        stall_nm, damping_nm_s, _ = self.servos
+        return Effort(*effort_in(stall_nm, damping_nm_s, commands_rad, track[:, FIRST_ANGLE:]))
+
+    @abstractmethod
     def push(self, velocity_m_s: Sequence[float]) -> None:
         """Add to the whole robot's velocity."""
-        self._push(turned(velocity_m_s, self._scene_yaw_rad))
 
+    @abstractmethod
     def turn(self, yaw_rad: float) -> None:
-        """Turn the whole robot about the vertical through its trunk."""
-        self._turn_robot(yaw_rad, self._state().position_m)
+        """Turn the whole robot and its velocity about the vertical through its trunk. The next step shows it."""
 
     @abstractmethod
-    def advance(self, steps: int) -> None: ...
-
-    @abstractmethod
-    def trunk_touches(self) -> bool: ...
-
-    @abstractmethod
-    def torques_nm(self) -> np.ndarray:
-        """What each servo applied in the last step."""
+    def contacts(self) -> list[Contact]: ...
 
     @abstractmethod
     def close(self) -> None: ...
 
     @abstractmethod
     def _apply(self, conditions: Conditions) -> None:
-        """Set masses, friction and servos."""
+        """Set masses, friction and `self.servos`."""
 
     @abstractmethod
     def _place(self, height_m: float, angles_rad: np.ndarray) -> None: ...
 
     @abstractmethod
-    def _drive(self, angles_rad: np.ndarray, conditions: Conditions) -> None: ...
+    def _follow(self, state: State, conditions: Conditions) -> None:
+        """Bring the scene up to the robot: the bumps around it, and whatever else the engine needs."""
 
     @abstractmethod
-    def _turn_robot(self, yaw_rad: float, position_m: Sequence[float]) -> None:
-        """Turn the robot and its velocity by so much, and move its trunk to `position_m`."""
-
-    @abstractmethod
-    def _turn_ground(self, yaw_rad: float, gravity_m_s2: Sequence[float]) -> None: ...
-
-    @abstractmethod
-    def _move_bumps(self, centres_m: Sequence[Sequence[float]], yaw_rad: float) -> None: ...
-
-    @abstractmethod
-    def _push(self, velocity_m_s: Sequence[float]) -> None: ...
-
-    @abstractmethod
-    def _state(self) -> State: ...
-
-    @abstractmethod
-    def _contacts(self) -> list[Contact]: ...
+    def _step(self, commands_rad: np.ndarray, track: np.ndarray) -> None:
+        """Take a step for each command, and fill in its row of the track."""

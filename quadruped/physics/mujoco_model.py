@@ -7,25 +7,30 @@ from quadruped.physics import bumps
 from quadruped.robot.geometry import principal_axes
 from quadruped.robot.model import Robot, Shape
 
-ROBOT_GROUP, GROUND_GROUP = 1, 2
+# Two geoms collide if the type of one has a bit in common with the affinity of the other.
+ROBOT_BIT = 1
+MEETING_BIT = 2
 HARD = 0.99  # the impedance of contacts and limits; at 1 they would not yield at all
-RIGID = 0.9999  # that of servos, the most that MuJoCo takes
+LEAST_CONTACT_TIME = 0.04  # in pendulum times
 
 
 def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
-    """MuJoCo's body i + 1 is the robot's body i. The bumps, if there are any, come last."""
+    """MuJoCo's body i + 1 is the robot's body i. The bumps, if any, come last. The servos' numbers are left unset."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.compiler.balanceinertia = True
     spec.option.timestep = step_s
     spec.option.tolerance = 1e-4
-    spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_ISLAND | mujoco.mjtDisableBit.mjDSBL_SENSOR
-    # The stiffest spring that the step can carry, which is the nearest to Bullet's rigid contacts.
-    spring, impedance = (2 * step_s, 1.0), (HARD, HARD, 0.001, 0.5, 2)
+    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC  # the pyramid is 29% weaker on its diagonals
+    unused = mujoco.mjtDisableBit
+    # Damping is explicit, as in Bullet, and the servos' inertia allows for that.
+    spec.option.disableflags = unused.mjDSBL_ISLAND | unused.mjDSBL_SENSOR | unused.mjDSBL_EULERDAMP
+    # The stiffest spring that the step can carry, up to a point: a still stiffer one throws a sliding foot in the air.
+    spring = (max(2 * step_s, LEAST_CONTACT_TIME * robot.pendulum_time_s), 1.0)
+    impedance = (HARD, HARD, 0.001, 0.5, 2)
     spec.default.geom.solref, spec.default.geom.solimp = spring, impedance
     spec.default.joint.solref_limit, spec.default.joint.solimp_limit = spring, impedance
-    spec.default.joint.solimp_friction = (RIGID, RIGID, 0.001, 0.5, 2)
-    ground = {"contype": GROUND_GROUP, "conaffinity": ROBOT_GROUP}
+    ground = {"contype": 0, "conaffinity": ROBOT_BIT}
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), **ground)
 
     bodies = [spec.worldbody.add_body(name="0")]
@@ -33,16 +38,20 @@ def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
     for joint in robot.joints:
         pose = joint.origin
         bodies.append(bodies[joint.parent].add_body(name=str(len(bodies)), pos=pose[:3, 3], quat=_quaternion(pose)))
-        bodies[-1].add_joint(
-            axis=joint.axis, range=joint.limits_rad or (0, 0), damping=joint.damping_nm_s, frictionloss=joint.torque_nm
-        )
+        hinge = bodies[-1].add_joint(name=str(len(bodies)), axis=joint.axis, range=joint.limits_rad or (0, 0))
+        servo = spec.add_actuator(target=hinge.name, trntype=mujoco.mjtTrn.mjTRN_JOINT, forcerange=(-1, 1))
+        servo.biastype = mujoco.mjtBias.mjBIAS_AFFINE
     meeting = {body for pair in robot.colliding_bodies for body in pair}
     for index, (part, body) in enumerate(zip(bodies, robot.bodies)):
         part.inertia, axes = principal_axes(body.inertia)
-        part.mass, part.ipos, part.iquat, part.explicitinertial = (body.mass_kg, body.centre_m, _quaternion(axes), True)
+        part.mass = body.mass_kg
+        part.ipos = body.centre_m
+        part.iquat = _quaternion(axes)
+        part.explicitinertial = True
         for shape in body.collisions:
             geom = _add_geom(spec, part, shape)
-            geom.contype, geom.conaffinity = ROBOT_GROUP, ROBOT_GROUP if index in meeting else 0
+            geom.conaffinity = MEETING_BIT if index in meeting else 0
+            geom.contype = ROBOT_BIT | geom.conaffinity
     for a in meeting:
         for b in meeting:
             if a < b and (a, b) not in robot.colliding_bodies:

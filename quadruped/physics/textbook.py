@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 import pybullet_data
 
-from quadruped.physics.bullet_engine import Client
-from quadruped.physics.bullet_model import pybullet, silenced
+from quadruped.physics.bullet_model import Client, pybullet, silenced
 from quadruped.robot.geometry import AXES, rpy_from_rotation
 from quadruped.robot.model import GRAVITY_M_S2, Robot
 
@@ -51,7 +50,7 @@ class TextbookLoop:
                 pybullet.POSITION_CONTROL,
                 angle_rad,
                 force=joint.torque_nm,
-                maxVelocity=joint.drive_rad_s,
+                maxVelocity=joint.speed_rad_s,
             )
         for _ in range(self.steps):
             pybullet.stepSimulation(client.id)

@@ -7,27 +7,29 @@ from matplotlib.figure import Figure
 
 from quadruped.agents.actor_critic import ActorCritic
 from quadruped.agents.registry import AGENTS, agent_class
-from quadruped.reports.inspection import leg_names
 from quadruped.reports.plots import COLOURS, literal, new_figure
 from quadruped.robot.model import Robot
-from quadruped.runs.gait_figures import Trace
+from quadruped.robot.names import leg_names
 from quadruped.runs.run import Run
+from quadruped.tasks.trace import Trace
 
 SHOWN_S = 3.2  # the end of the trial
 MAX_DRAWN_CELLS = 4096
 
 
 def _last(trace: Trace) -> np.ndarray:
-    return np.asarray(trace.times_s >= trace.times_s[-1] - SHOWN_S)
+    return np.asarray(trace.times_s() >= trace.times_s()[-1] - SHOWN_S)
 
 
 def footfalls(robot: Robot, trace: Trace) -> Figure:
     figure, axes = new_figure(height=1.2 + 0.4 * len(robot.legs))
     shown = _last(trace)
-    for row, down in enumerate(trace.feet_down[shown].T):
-        axes.fill_between(trace.times_s[shown], row - 0.35, row + 0.35, where=down, step="mid", color=COLOURS[0], lw=1)
+    for row, down in enumerate(trace.footfalls().feet_down[shown].T):
+        axes.fill_between(
+            trace.times_s()[shown], row - 0.35, row + 0.35, where=down, step="mid", color=COLOURS[0], lw=1
+        )
     axes.set_yticks(range(len(robot.legs)), leg_names(robot))
-    axes.set(xlabel="time (s)", ylim=(len(robot.legs) - 0.5, -0.5), xlim=trace.times_s[shown][[0, -1]] + [-1e-3, 0])
+    axes.set(xlabel="time (s)", ylim=(len(robot.legs) - 0.5, -0.5), xlim=trace.times_s()[shown][[0, -1]] + [-1e-3, 0])
     return figure
 
 
@@ -37,7 +39,7 @@ def joint_angles(robot: Robot, trace: Trace) -> Figure:
     for panel, leg in zip(axes, robot.legs):
         for joint in leg.joints:
             panel.plot(
-                trace.times_s[shown], trace.angles_rad[shown, joint], label=literal(robot.joints[joint].name[:28])
+                trace.times_s()[shown], trace.angles_rad()[shown, joint], label=literal(robot.joints[joint].name[:28])
             )
         panel.legend(frameon=False, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
         panel.set_ylabel("rad")
@@ -48,7 +50,7 @@ def joint_angles(robot: Robot, trace: Trace) -> Figure:
 def path_from_above(trace: Trace) -> Figure:
     figure, axes = new_figure(height=2.8)
     axes.axhline(0, color="grey", ls=":", label="starting heading")
-    axes.plot(*trace.positions_m[:, :2].T, label="trunk")
+    axes.plot(*trace.positions_m()[:, :2].T, label="trunk")
     axes.plot(0, 0, "ko")
     axes.set_aspect("equal", adjustable="datalim")
     axes.set(xlabel="ahead (m)", ylabel="left (m)")

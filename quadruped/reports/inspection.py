@@ -3,24 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from quadruped.reports.terminal import print_table
 from quadruped.reports.verdict import NOT_STANDING
-from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
-
-
-def leg_names(robot: Robot) -> list[str]:
-    """Each leg by where its foot stands, such as "front left"."""
-    feet_m = Kinematics(robot).feet_m(robot.stance_rad)
-    is_left = feet_m[:, 1] > feet_m[:, 1].mean()
-    names = []
-    for foot_m, left in zip(feet_m, is_left):
-        ahead, side = np.sum(feet_m[is_left == left, 0] > foot_m[0]), np.sum(is_left == left)
-        place = "front" if ahead == 0 else "rear" if ahead == side - 1 else "middle" if side == 3 else f"{ahead + 1}."
-        names.append(f"{place} {'left' if left else 'right'}")
-    return names
+from quadruped.robot.names import leg_names
 
 
 def facts(robot: Robot) -> dict[str, Any]:
@@ -42,6 +28,7 @@ def facts(robot: Robot) -> dict[str, Any]:
                 "limits_rad": joint.limits_rad or None,
                 "torque_nm": joint.torque_nm,
                 "speed_rad_s": joint.speed_rad_s,
+                "spin_up_s": joint.spin_up_s,
                 "drive_rad_s": joint.drive_rad_s,
             }
             for joint, stance_rad, low_rad, high_rad in zip(
@@ -74,7 +61,7 @@ def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
                 "stance rad": f"{robot.stance_rad[index]:z.2f}",
                 "range rad": f"{robot.low_rad[index]:z.2f} to {robot.high_rad[index]:z.2f}",
                 "N m": robot.joints[index].torque_nm,
-                "rad/s": robot.joints[index].drive_rad_s,
+                "rad/s": robot.joints[index].speed_rad_s,
             }
             for name, leg in zip(leg_names(robot), robot.legs)
             for index in leg.joints

@@ -17,14 +17,16 @@ from quadruped.reports import gait_plots
 from quadruped.reports.plots import learning_curve
 from quadruped.reports.study_plots import study_curves
 from quadruped.reports.terminal import cell_text
-from quadruped.reports.verdict import verdict
-from quadruped.runs.gait_figures import gait_figures, trace_trial
+from quadruped.reports.verdict import run_verdict
+from quadruped.runs.gait_figures import stride_figures
+from quadruped.runs.gait_test import trace_trial
 from quadruped.runs.recording import record
 from quadruped.runs.run import Run, load
 from quadruped.runs.stress import saved_stress, stress_table
 from quadruped.studies.compare import INDEX, read_study
 from quadruped.studies.pool import usable_cores
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
+from quadruped.tasks.verdict import Gait
 
 RUN_VIDEO_S = 10.0
 STUDY_VIDEO_S = 6.0
@@ -49,16 +51,30 @@ def _video(run: Run, seconds: float, size: tuple[int, int] = SIZE) -> str:
         return _data_url("video/mp4", path.read_bytes())
 
 
+def _form_figures(gait: Gait) -> dict[str, float]:
+    return {
+        "foot slip (m for each m travelled)": gait.foot_slip,
+        "lift of the lowest foot (leg lengths)": gait.foot_lift_legs,
+        "time on parts other than feet (%)": 100 * gait.off_feet_share,
+        "tilt (degrees)": gait.tilt_deg,
+        "time at the limit, of the busiest servo (%)": 100 * gait.servo_limit_share,
+    }
+
+
 def _run_section(run: Run) -> dict[str, Any]:
     config = run.config
     plots = {"Learning curve": learning_curve(run)}
-    section: dict[str, Any] = {"verdict": verdict(run.evaluate()), "settings": run.folder.config.read_text("utf-8-sig")}
+    result = run.evaluate()
+    section: dict[str, Any] = {
+        "verdict": run_verdict(run, result),
+        "settings": run.folder.config.read_text("utf-8-sig"),
+    }
     if not run.subject.robot:
         section["title"] = f"{run.subject.name}: {config.agent_name}, {run.steps} steps"
     else:
         with run.make_test_env() as env:
             trace = trace_trial(env, run.policy)
-            section["figures"] = gait_figures(env, trace)
+        section["figures"] = _form_figures(result) | stride_figures(run.robot, trace)
         plots["Footfalls"] = gait_plots.footfalls(run.robot, trace)
         plots["Path from above"] = gait_plots.path_from_above(trace)
         plots["Joint angles"] = gait_plots.joint_angles(run.robot, trace)
@@ -105,10 +121,18 @@ def _study_section(folder: Path, trusted: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def write_report(sources: Sequence[str | Path], out: Path, agents: Sequence[str] = (), env: str | None = None) -> None:
-    """`agents` and `env` name the user's own code again, for the runs that were made with it."""
+def write_report(
+    sources: Sequence[str | Path],
+    out: Path,
+    agents: Sequence[str] = (),
+    env: str | None = None,
+    reward: str | None = None,
+) -> None:
+    """`agents`, `env` and `reward` name the user's own code again, for the runs that were made with it."""
     studies = [_study_section(Path(source), agents) for source in sources if Path(source, INDEX).is_file()]
-    runs = [_run_section(load(s, next(iter(agents), None), env)) for s in sources if not Path(s, INDEX).is_file()]
+    runs = [
+        _run_section(load(s, next(iter(agents), None), env, reward)) for s in sources if not Path(s, INDEX).is_file()
+    ]
     templates = jinja2.Environment(loader=jinja2.PackageLoader("quadruped.reports"), autoescape=True, trim_blocks=True)
     templates.filters["cell"] = cell_text
     write_text(out, templates.get_template("report.html").render(studies=studies, runs=runs))

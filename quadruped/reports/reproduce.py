@@ -22,8 +22,10 @@ from quadruped.studies.study import Study
 
 GAIT_MINUTES = {"crawler": 80.0, "strider": 120.0}  # as in Kimura and Kobayashi's figure 6
 DEFAULT_SEEDS = {"gaits": 10, "state-merging": 200, "ablations": 10}
+PAPERS_FORM = {"agent.mirror": False}  # its joints each learn alone
 ABLATIONS: list[dict[str, Any]] = [
     {},
+    {"agent.mirror": True},
     {"agent.name": "natural-actor-critic"},
     {"agent.name": "mixture-actor-critic"},
     *({"agent.critic": name} for name in get_args(FeatureName) if name != "grid"),
@@ -39,7 +41,7 @@ ABLATIONS: list[dict[str, Any]] = [
 
 def reproduce(name: str, out: Path, given: dict[str, Any], engine: str, workers: int | None) -> list[dict[str, Any]]:
     """Writes NAME.png and NAME.csv in `out`, and returns the table. `given` overrides seeds and minutes."""
-    common = {"seeds": DEFAULT_SEEDS[name], "set": {"curve_trials": 1, "env.engine": engine}} | given
+    common = {"seeds": DEFAULT_SEEDS[name], "set": {"curve_trials": 1, "env.engine": engine} | PAPERS_FORM} | given
     study = Study.checked(common)
     if name == "state-merging":
         pairs = state_merging(range(study.first_seed, study.first_seed + study.seeds), workers)

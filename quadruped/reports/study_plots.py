@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from quadruped.reports.plots import band, literal, new_figure
-from quadruped.runs.gait_test import WALKING_LEGS_S
 from quadruped.studies.statistics import Result, bootstrap, finished
+from quadruped.tasks.verdict import WALKS
 
 Groups = Mapping[str, list[Result]]
 AXIS_LABELS = {"minutes": "robot minutes", "clock_s": "seconds of training on the clock"}
@@ -21,7 +21,9 @@ def _curves(runs: list[Result], name: str) -> np.ndarray:
 
 
 def _walking_m_s(groups: Groups) -> float:
-    return float(next((WALKING_LEGS_S * run["leg_length_m"] for runs in groups.values() for run in finished(runs)), 0))
+    return float(
+        next((WALKS.least_speed_legs_s * run["leg_length_m"] for runs in groups.values() for run in finished(runs)), 0)
+    )
 
 
 def draw_curves(axes: Any, groups: Groups, along: str) -> None:

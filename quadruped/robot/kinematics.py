@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from quadruped.robot.geometry import balls, skew
+from quadruped.robot.geometry import balls, skew, transformed
 from quadruped.robot.model import Mechanism
 
 
@@ -15,12 +15,14 @@ class Kinematics:
         cross = np.zeros_like(origins)
         for row, joint in zip(cross, mechanism.joints):
             row[:3, :3] = skew(joint.axis)
-        self._rodrigues = origins, origins @ cross, origins @ cross @ cross
+        # A joint's pose in its parent is the first, plus sin(angle) times the second, plus 1 - cos(angle) the third.
+        self.rodrigues = origins, origins @ cross, origins @ cross @ cross
         self.hulls = [balls(body.collisions) for body in mechanism.bodies]
 
     def body_poses(self, angles_rad: np.ndarray) -> np.ndarray:
+        """Each body's 4 x 4 pose."""
         angle = np.asarray(angles_rad)[..., None, None]
-        fixed, sine, cosine = self._rodrigues
+        fixed, sine, cosine = self.rodrigues
         local = fixed + np.sin(angle) * sine + (1.0 - np.cos(angle)) * cosine
         poses = np.empty((*local.shape[:-3], len(self.mechanism.bodies), 4, 4))
         poses[..., 0, :, :] = np.eye(4)
@@ -29,11 +31,19 @@ class Kinematics:
         return poses
 
     def feet_m(self, angles_rad: np.ndarray) -> np.ndarray:
+        """The tip of each leg."""
         legs = self.mechanism.legs
         tips = np.array([[*leg.tip_m, 1.0] for leg in legs])[:, :, None]
         return (self.body_poses(angles_rad)[..., [leg.foot_body for leg in legs], :, :] @ tips)[..., :3, 0]
 
+    def centre_of_mass_m(self, angles_rad: np.ndarray) -> np.ndarray:
+        """Of the whole robot, in one pose."""
+        bodies = self.mechanism.bodies
+        centres_m = [transformed(pose, body.centre_m) for pose, body in zip(self.body_poses(angles_rad), bodies)]
+        return np.asarray(np.average(centres_m, axis=0, weights=[body.mass_kg for body in bodies]))
+
     def axes(self, angles_rad: np.ndarray) -> np.ndarray:
+        """The direction that each joint turns about."""
         local = np.array([joint.axis for joint in self.mechanism.joints])[:, :, None]
         return (self.body_poses(angles_rad)[..., 1:, :3, :3] @ local)[..., 0]
 

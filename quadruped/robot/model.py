@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 GRAVITY_M_S2 = 9.81
+SPIN_UP_S = 0.03  # of a typical hobby servo
 PLAIN_RGB = (0.62, 0.65, 0.70)
 
 ShapeKind = Literal["box", "sphere", "cylinder", "capsule", "mesh"]
@@ -34,6 +35,11 @@ class Body:
     collisions: tuple[Shape, ...]
     visuals: tuple[Shape, ...]
 
+    def inertia_about(self, axis: np.ndarray) -> float:
+        """In kg m^2, about an axis through the origin of its frame."""
+        arm_m = np.cross(axis, self.centre_m)
+        return float(axis @ self.inertia @ axis + self.mass_kg * arm_m @ arm_m)
+
 
 @dataclass(frozen=True, eq=False)
 class Joint:
@@ -44,10 +50,11 @@ class Joint:
     origin: np.ndarray  # 4 x 4, in the parent's frame
     axis: np.ndarray
     limits_rad: tuple[float, ...]  # lower and upper, or empty for a joint that turns freely
-    torque_nm: float
-    speed_rad_s: float
+    torque_nm: float  # at stall
+    speed_rad_s: float  # with no load
     damping_nm_s: float
-    drive_rad_s: float = 0.0  # how fast the servo is driven: its top speed, or less
+    drive_rad_s: float = 0.0  # how fast the controller moves its command towards a new pose, at most
+    spin_up_s: float = SPIN_UP_S  # the time constant of its speed, with no load
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +116,7 @@ class Robot(Mechanism):
     forward: str  # in the file's own axes, such as "+x"
     up: str
     friction: float
-    servo_lag_s: float  # a servo closes its error with this time constant
+    servo_lag_s: float  # the controller eases its command towards a new pose with this time constant
     stance_rad: np.ndarray
     low_rad: np.ndarray  # the working range: what -1 and 1 mean
     high_rad: np.ndarray

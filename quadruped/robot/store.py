@@ -37,6 +37,7 @@ STORED: dict[Any, dict[str, str]] = {
         "speed_rad_s": "speed_rad_s",
         "damping_nm_s": "damping_nm_s",
         "drive_rad_s": "drive_rad_s",
+        "spin_up_s": "spin_up_s",
     },
     Leg: {"joints": "joints", "tip_m": "tip_m", "length_m": "length_m"},
     Mirror: {"order": "order", "sign": "sign"},

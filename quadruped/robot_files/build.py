@@ -15,7 +15,7 @@ from quadruped.robot_files.mirror import find_mirror
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.orientation import upright
 from quadruped.robot_files.overrides import Overrides, by_joint
-from quadruped.robot_files.servos import SERVO_LAG, with_sound_servos
+from quadruped.robot_files.servos import with_sound_servos
 from quadruped.robot_files.stance import candidate_stances
 from quadruped.robot_files.units import refuse_other_units, with_sound_sizes
 from quadruped.robot_files.urdf import Description, read_description
@@ -42,7 +42,7 @@ def build_robot(path: Path, overrides: Overrides, engine: Engine) -> Robot:
                 forward=forward,
                 up=up,
                 friction=friction,
-                servo_lag_s=SERVO_LAG * mechanism.pendulum_time_s,
+                servo_lag_s=0.0,
                 stance_rad=stance_rad,
                 low_rad=stance_rad,
                 high_rad=stance_rad,

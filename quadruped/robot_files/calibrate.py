@@ -2,24 +2,33 @@
 
 import math
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 
-from quadruped.physics import DEFAULT_HZ, Engine, default_iterations
-from quadruped.physics.interface import Conditions, Physics
-from quadruped.physics.posture import has_fallen
+from quadruped import defaults
+from quadruped.physics import Engine, default_hz, default_iterations
+from quadruped.physics.controller import Controller, Easing, Timing
+from quadruped.physics.footing import Footfalls, Footing
+from quadruped.physics.interface import Conditions
 from quadruped.robot.geometry import Y, Z
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 from quadruped.robot_files.orientation import sprawls
+from quadruped.robot_files.stance import balanced
 
 STANDING_S = 2.0
 STANDING_TILT_RAD = math.radians(10)
 REACHES_RAD = (0.6, 0.5, 0.42, 0.35, 0.29, 0.24, 0.2, 0.16, 0.12)
 OTHER_JOINTS_SHARE = 1 / 3  # of the reach, for a joint that lifts or spreads a leg and adds no stride
-TRIAL_ACTIONS, TRIAL_PERIOD_S, TRIAL_FALLS_ALLOWED = 150, 0.4, 4
-KNEE_SHARE = 0.5
+TRIAL_ACTIONS = 150
+TRIAL_FALLS_ALLOWED = 4
+KNEELING_SHARE_ALLOWED = 0.05
+KNEE_SHARE = 0.45
+STRIDE_STROKE_S = 0.9 * defaults.PERIOD_S  # from one end of the range to the other
+LIFT_STROKE = 0.55  # in pendulum times
+EASING_LAG = 0.2
 MIRROR_TOLERANCE_RAD = 0.02
 SAMPLED_POSES = 150
 NEAR_SHARE = 0.01  # of a leg's length: parts this close count as meeting
@@ -27,23 +36,44 @@ NEAR_SHARE = 0.01  # of a leg's length: parts this close count as meeting
 Ranges = dict[int, tuple[float, float]]  # by joint
 
 
-def with_range(robot: Robot, reach_rad: float, given: Ranges) -> Robot:
-    """The robot with a working range of `reach_rad` each way from the stance, inside the limits."""
-    reach = np.full(len(robot.joints), reach_rad)
-    striding_axis = Z if sprawls(robot, Z) else Y
-    reach[np.abs(Kinematics(robot).axes(robot.stance_rad) @ striding_axis) < 0.5] *= OTHER_JOINTS_SHARE
-    if not sprawls(robot, Z):
-        reach[[leg.joints[-1] for leg in robot.legs]] *= KNEE_SHARE
+def with_range(robot: Robot, middle_rad: np.ndarray, reach_rad: float, given: Ranges) -> Robot:
+    """The robot with a working range of `reach_rad` each way from `middle_rad`, inside the limits."""
+    is_striding, shares = _roles(robot)
     lower, upper = robot.limits_rad
-    room = np.minimum([robot.stance_rad - lower, upper - robot.stance_rad], reach)
+    room_rad = np.minimum([middle_rad - lower, upper - middle_rad], reach_rad * shares)
     if robot.mirror is not None:
-        images = room[:, robot.mirror.order]
-        room = np.minimum(room, np.where(robot.mirror.sign > 0, images, images[::-1]))
-    low, high = robot.stance_rad - room[0], robot.stance_rad + room[1]
+        images_rad = room_rad[:, robot.mirror.order]
+        room_rad = np.minimum(room_rad, np.where(robot.mirror.sign > 0, images_rad, images_rad[::-1]))
+    # The stance stays inside the range, since every episode starts from it.
+    low_rad = np.minimum(middle_rad - room_rad[0], robot.stance_rad)
+    high_rad = np.maximum(middle_rad + room_rad[1], robot.stance_rad)
     for index, ends in given.items():
-        low[index], high[index] = ends
-    ranged = replace(robot, low_rad=low, high_rad=high)
+        low_rad[index], high_rad[index] = ends
+    ranged = _with_easing(replace(robot, low_rad=low_rad, high_rad=high_rad), is_striding)
     return ranged if _ranges_mirror(ranged) else replace(ranged, mirror=None)
+
+
+def _roles(robot: Robot) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each joint swings its leg fore and aft, and its share of the reach."""
+    is_sprawling = sprawls(robot, Z)
+    is_striding = np.abs(Kinematics(robot).axes(robot.stance_rad) @ (Z if is_sprawling else Y)) >= 0.5
+    shares = np.where(is_striding, 1.0, OTHER_JOINTS_SHARE)
+    if not is_sprawling:
+        knees = [leg.joints[-1] for leg in robot.legs]
+        shares[knees] *= KNEE_SHARE
+        is_striding[knees] = False
+    return is_striding, shares
+
+
+def _with_easing(robot: Robot, is_striding: np.ndarray) -> Robot:
+    """A stride is spread over the action, and a lift is quick. So a foot is up before it is carried forward."""
+    strokes_s = np.where(is_striding, STRIDE_STROKE_S, LIFT_STROKE * robot.pendulum_time_s)
+    speeds_rad_s = (robot.high_rad - robot.low_rad) / strokes_s
+    joints = [
+        replace(joint, drive_rad_s=min(joint.speed_rad_s, speed_rad_s))
+        for joint, speed_rad_s in zip(robot.joints, speeds_rad_s.tolist())
+    ]
+    return replace(robot, joints=tuple(joints), servo_lag_s=EASING_LAG * robot.pendulum_time_s)
 
 
 def _ranges_mirror(robot: Robot) -> bool:
@@ -61,47 +91,62 @@ def _extreme_actions(robot: Robot, count: int) -> np.ndarray:
     return np.random.default_rng(0).uniform(-3, 3, (count, len(robot.joints))).clip(-1, 1)
 
 
-def _start(physics: Physics, robot: Robot) -> None:
-    height_m = -float(Kinematics(robot).lowest_m(robot.stance_rad).min())
-    physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
+class Rig:
+    """A simulation in which stances and ranges of one mechanism are tried."""
 
+    def __init__(self, engine: Engine, robot: Robot) -> None:
+        self._timing = Timing(defaults.PERIOD_S, default_hz(robot))
+        self._physics = engine.simulate(robot, self._timing.step_s, False, default_iterations(robot))
+        self._footing = Footing(robot)
 
-def stands(physics: Physics, robot: Robot) -> bool:
-    """Whether, after two seconds in the stance, it is level and only its feet touch the ground."""
-    _start(physics, robot)
-    physics.advance(round(STANDING_S / physics.step_s))
-    touching = {contact.body for contact in physics.contacts()}
-    is_level = physics.state().upright > math.cos(STANDING_TILT_RAD)
-    return bool(touching) and touching <= {leg.foot_body for leg in robot.legs} and is_level
+    def stands(self, robot: Robot) -> bool:
+        """Whether, after two seconds in the stance, it is level and only its feet are down."""
+        self._start(robot)
+        for _ in range(round(STANDING_S / defaults.PERIOD_S)):
+            footfalls = self._hold(robot.stance_rad)
+        is_level = self._physics.state().tilt_rad < STANDING_TILT_RAD
+        return bool(is_level and footfalls.feet_down[-1].any() and not footfalls.others_down[-1].any())
 
-
-def rarely_topples(physics: Physics, robot: Robot) -> bool:
-    """Whether it stays up under random actions."""
-    actions = _extreme_actions(robot, TRIAL_ACTIONS)
-    falls = 0
-    _start(physics, robot)
-    for action in actions:
-        physics.set_targets(robot.angles_rad(action))
-        physics.advance(round(TRIAL_PERIOD_S / physics.step_s))
-        if has_fallen(physics, physics.state()):
-            falls += 1
-            if falls > TRIAL_FALLS_ALLOWED:
+    def stays_on_its_feet(self, robot: Robot) -> bool:
+        """Whether, under random actions, it rarely topples and rarely kneels."""
+        falls = 0
+        kneeling = 0.0  # in actions
+        self._start(robot)
+        for action in _extreme_actions(robot, TRIAL_ACTIONS):
+            footfalls = self._hold(robot.angles_rad(action))
+            kneeling += footfalls.others_down.any(axis=1).mean()
+            if footfalls.ends_fallen(self._physics.state()):
+                falls += 1
+                self._start(robot)
+            if falls > TRIAL_FALLS_ALLOWED or kneeling > KNEELING_SHARE_ALLOWED * TRIAL_ACTIONS:
                 return False
-            _start(physics, robot)
-    return True
+        return True
+
+    def close(self) -> None:
+        self._physics.close()
+
+    def _start(self, robot: Robot) -> None:
+        height_m = -float(Kinematics(robot).lowest_m(robot.stance_rad).min())
+        self._physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
+        self._controller = Controller(Easing.for_poses(robot), self._timing, robot.stance_rad)
+
+    def _hold(self, targets_rad: np.ndarray) -> Footfalls:
+        track = self._physics.advance(self._controller.commands_rad(targets_rad))
+        return self._footing.measure(track, None)
 
 
 def calibrated(engine: Engine, candidates: list[Robot], given_ranges: Callable[[Robot], Ranges]) -> tuple[int, Robot]:
     """Of robots that differ in stance, the first that stands, with the widest range that is safe."""
-    physics = engine.simulate(candidates[0], 1 / DEFAULT_HZ, False, default_iterations(candidates[0]))
-    standing = next((index for index, robot in enumerate(candidates) if stands(physics, robot)), None)
-    robot = replace(candidates[standing or 0], stands=standing is not None)
-    given = given_ranges(robot)
-    for reach_rad in REACHES_RAD:
-        ranged = with_range(robot, reach_rad, given)
-        if not robot.stands or len(given) == len(robot.joints) or rarely_topples(physics, ranged):
-            break
-    physics.close()
+    with closing(Rig(engine, candidates[0])) as rig:
+        standing = next((index for index, robot in enumerate(candidates) if rig.stands(robot)), None)
+        robot = replace(candidates[standing or 0], stands=standing is not None)
+        given = given_ranges(robot)
+        # With its weight behind its feet, a robot rears, and never lifts the hind ones.
+        middle_rad = balanced(robot, robot.stance_rad)
+        for reach_rad in REACHES_RAD:
+            ranged = with_range(robot, middle_rad, reach_rad, given)
+            if not robot.stands or len(given) == len(robot.joints) or rig.stays_on_its_feet(ranged):
+                break
     return standing or 0, ranged
 
 

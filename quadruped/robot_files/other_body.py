@@ -13,7 +13,7 @@ from quadruped.robot_files.load import RobotLike, load_robot
 
 
 def other_body(robot: RobotLike, trained: Robot, settings: Mapping[str, Any]) -> Robot:
-    """`robot`, with the joint order, stance and ranges that give the gait's numbers their meaning."""
+    """`robot`, with the joint order, stance, ranges and easing that give the gait's numbers their meaning."""
     body = load_robot(robot, None if isinstance(robot, Robot) else settings)
     if missing := sorted(set(trained.joint_names) ^ set(body.joint_names)):
         raise InputError(
@@ -25,11 +25,15 @@ def other_body(robot: RobotLike, trained: Robot, settings: Mapping[str, Any]) ->
     reordered = replace(
         body,
         bodies=tuple(body.bodies[index] for index in bodies),
-        joints=tuple(replace(body.joints[i], parent=bodies.index(body.joints[i].parent)) for i in order),
+        joints=tuple(
+            replace(body.joints[index], parent=bodies.index(body.joints[index].parent), drive_rad_s=own.drive_rad_s)
+            for index, own in zip(order, trained.joints)
+        ),
         legs=tuple(replace(leg, joints=tuple(map(order.index, leg.joints))) for leg in body.legs),
         stance_rad=trained.stance_rad,
         low_rad=trained.low_rad,
         high_rad=trained.high_rad,
+        servo_lag_s=trained.servo_lag_s,
         mirror=trained.mirror,
     )
     if any(joint.parent > index for index, joint in enumerate(reordered.joints)):

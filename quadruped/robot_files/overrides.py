@@ -46,6 +46,7 @@ class Overrides(Settings):
     range: Annotated[dict[str, Reach | tuple[Angle, Angle]], EveryJoint] = {}  # rad each way, or both ends
     torque: Annotated[dict[str, Positive], EveryJoint] = {}  # N m
     speed: Annotated[dict[str, Positive], EveryJoint] = {}  # rad/s
+    spin_up_s: Annotated[dict[str, Annotated[float, Field(ge=0.005, le=1)]], EveryJoint] = {}
     hold: Annotated[dict[str, Angle], BeforeValidator(_at_zero)] = {}  # names, or name = rad
     packages: dict[str, str] = {}  # package name = folder
     xacro: dict[str, str | bool | int | float] = {}  # the file's own arguments

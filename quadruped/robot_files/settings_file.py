@@ -37,7 +37,7 @@ def write_settings(robot: Robot, file: Path, given: Mapping[str, Any]) -> Path:
         "stance": dict(zip(names, (robot.stance_rad.round(DIGITS) + 0.0).tolist())),
         "range": dict(zip(names, ends)),
         "torque": {joint.name: float(f"{joint.torque_nm:.{DIGITS}g}") for joint in joints},
-        "speed": {joint.name: float(f"{joint.drive_rad_s:.{DIGITS}g}") for joint in joints},
+        "speed": {joint.name: float(f"{joint.speed_rad_s:.{DIGITS}g}") for joint in joints},
     }
     write_text(path, HEADER + tomli_w.dumps(values))
     return path

@@ -19,6 +19,8 @@ LEVEL_TOLERANCE = 0.03
 LIMIT_MARGIN_RAD = 0.05
 KNEE_STARTS_RAD = (0.0, 0.9, -0.9, 2.0, -2.0)
 SOLVER_STEPS = 40
+BALANCING_ROUNDS = 3
+BALANCE_TOLERANCE = 0.02
 
 
 def candidate_stances(mechanism: Mechanism) -> Iterator[tuple[np.ndarray, bool]]:
@@ -138,3 +140,17 @@ def _leg_costs(kinematics: Kinematics, solutions: np.ndarray, targets_m: np.ndar
     is_in_leg = leg_of_joints(kinematics)[:, None] == np.arange(len(mechanism.legs))
     turn_rad = np.abs(solutions - _unfolded(mechanism)) @ is_in_leg
     return np.asarray(20 * miss - knee_height + 0.15 * turn_rad + 0.3 * knee_ahead)
+
+
+def balanced(mechanism: Mechanism, stance_rad: np.ndarray) -> np.ndarray:
+    """The stance with its feet moved fore or aft, until front and rear carry the same weight."""
+    kinematics = Kinematics(mechanism)
+    targets_m = kinematics.feet_m(stance_rad)
+    angles_rad = stance_rad
+    for _ in range(BALANCING_ROUNDS):
+        ahead_m = targets_m[:, 0].mean() - kinematics.centre_of_mass_m(angles_rad)[0]
+        if abs(ahead_m) < BALANCE_TOLERANCE * mechanism.leg_length_m:
+            break
+        targets_m[:, 0] -= ahead_m
+        angles_rad = _solved(kinematics, angles_rad, targets_m)
+    return angles_rad

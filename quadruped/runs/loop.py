@@ -5,18 +5,19 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from quadruped.agents.policies import policy_arrays
-from quadruped.agents.protocol import Agent, Policy, Transition
+from quadruped.agents.protocol import Agent
+from quadruped.agents.transition import Transition
 from quadruped.files import Arrays, prefixed, section, write_csv
 from quadruped.runs.config import RunConfig
 from quadruped.runs.folder import RunFolder, write_state
 from quadruped.runs.progress import Progress, is_row_step, snapshot_steps
-from quadruped.runs.subjects import Env, Subject
+from quadruped.runs.subjects import Env, MeanReturn, Subject
+from quadruped.tasks.verdict import Gait
 
 CHECKPOINT_INTERVAL_S = 2.0  # on the clock
 
@@ -63,6 +64,7 @@ class Trainer:
         self.progress = Progress(self.subject.robot, config.env.period_s)
         self.on_row: OnRow = lambda progress: None
         self._actions: list[Any] = []  # since the reset; replaying them restores the environment
+        self._tested: dict[tuple[int, int], Gait | MeanReturn] = {}  # the last test, by its step and trials
         self._clock_s: dict[int, float] = {0: 0.0}
         self._saved_at = self._started_at = time.perf_counter()
 
@@ -133,12 +135,17 @@ class Trainer:
         trials = self.config.curve_trials
         arrays = prefixed("policy", policy_arrays(policy)) or prefixed("agent", self.agent.state())
         write_state(self.folder.snapshot(self.progress.steps), arrays)
-        return self.test(policy, trials) if trials else {}
-
-    def test(self, policy: Policy, trials: int) -> dict[str, float]:
-        """The figures of the gait test, or the mean return where there is no robot."""
+        if not trials:
+            return {}
         result = self.subject.test(self.test_env, policy, trials)
-        return {name: float(value) for name, value in asdict(result).items()}
+        self._tested = {(self.progress.steps, trials): result}
+        return {name: float(value) for name, value in result.numbers().items()}
+
+    def final_test(self) -> Gait | MeanReturn:
+        """The full test of the policy as it is now, unless the last snapshot has just had it."""
+        trials = self.subject.test_trials
+        made = self._tested.get((self.progress.steps, trials))
+        return made or self.subject.test(self.test_env, self.agent.policy(), trials)
 
     def save(self) -> None:
         """state.npz alone decides where a run is. The tables are derived from it, for people to read."""

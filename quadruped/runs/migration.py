@@ -10,23 +10,32 @@ import numpy as np
 
 from quadruped.errors import FormatError
 from quadruped.files import FORMAT, Arrays, prefixed, section
-from quadruped.settings import merged
+from quadruped.robot.model import SPIN_UP_S
 
 OLD_FORMATS = (1, 2)
+OLD_DEFAULTS = [("physics_hz", 90), ("solver_iterations", 40), ("solver_iterations", 80)]
 
 
 def migrated_config(config: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A saved config, with the values that its format left unsaid."""
+    """A saved config, in today's terms."""
     if config.get("format") not in OLD_FORMATS:
         return config
-    return merged({"env": {"solver_iterations": 40}}, {**config, "format": FORMAT})
+    migrated = {**config, "format": FORMAT}
+    # What was the default for the ideal servo gives way to the default for this one.
+    migrated["env"] = {
+        name: value for name, value in config.get("env", {}).items() if (name, value) not in OLD_DEFAULTS
+    }
+    if str(config.get("agent", {}).get("name")) in ("actor-critic", "natural-actor-critic"):
+        migrated["agent"] = {"mirror": False, **config["agent"]}
+    return migrated
 
 
 def migrated_robot(robot: dict[str, Any]) -> dict[str, Any]:
     """The content of a robot.json."""
     if "format" in robot:
         return robot
-    return robot | {"format": FORMAT}
+    joints = [joint | {"spin_up_s": SPIN_UP_S} for joint in robot["joints"]]
+    return robot | {"format": FORMAT, "joints": joints}
 
 
 def migrated_arrays(arrays: Arrays) -> Arrays:
@@ -63,8 +72,9 @@ def _migrated_object(old: Arrays) -> Arrays:
     return new | change.added(old)
 
 
-def _sigma_range(actor: Arrays) -> Arrays:
-    return {"sigma_range": np.array([actor["sigma_min"], actor["sigma_max"]])}
+def _actor(actor: Arrays) -> Arrays:
+    sigma_range = np.array([actor["sigma_min"], actor["sigma_max"]])
+    return {"sigma_range": sigma_range, "mode": np.zeros_like(actor["states.middle"])}
 
 
 def _layers(network: Arrays) -> Arrays:
@@ -106,8 +116,8 @@ CLASSES = {
     "Sigmoid": Change("sigmoid", ("numbers",)),
     "Instances": Change("instances"),
     "Splitting": Change("splitting"),
-    "GaussianActor": Change("gaussian", SIGMAS, added=_sigma_range),
-    "MixtureActor": Change("mixture", SIGMAS, added=_sigma_range),
+    "GaussianActor": Change("gaussian", SIGMAS, added=_actor),
+    "MixtureActor": Change("mixture", SIGMAS, added=_actor),
     "GreedyPolicy": Change("greedy"),
     "CyclePolicy": Change("cycle"),
     "NetworkPolicy": Change("network", ("depth", "layer0", "layer1", "layer2"), added=_layers),
@@ -119,9 +129,11 @@ CLASSES = {
     "ProfitSharing": Change("profit-sharing"),
     "Sac": Change("sac", ("actions", "seed", "inputs")),
     "Ppo": Change("ppo", ("actions", "seed", "inputs")),
-    "Travel": Change("stretch"),
+    "Travel": Change("stretch", ("progress",), {"forward": "reward"}, lambda old: {"heading_rad": old["turn_rad"]}),
     "CmaEs": Change("cma-es", ("actions", "rng", "search", "candidates", "worths"), {"travel": "stretch"}, _evolution),
-    "GaitModel": Change("gait-model", renamed={"nudges": "perturbations", "worths": "scores"}),
+    "GaitModel": Change(
+        "gait-model", (), {"nudges": "perturbations", "worths": "scores"}, lambda old: {"baseline": np.zeros(())}
+    ),
     "Finalists": Change(
         "finalists", renamed={"trims": "corrections", "proofs": "episodes", "forwards": "straight_scores"}
     ),

@@ -3,8 +3,11 @@
 import itertools
 from collections.abc import Iterator
 
+import numpy as np
+
 from quadruped.agents.protocol import Policy
-from quadruped.env import Frame, QuadrupedEnv
+from quadruped.env import QuadrupedEnv
+from quadruped.physics.interface import QUATERNION, State, state_in
 from quadruped.render.film import STRIP_PICTURES, Shot
 from quadruped.render.video import FPS
 from quadruped.render.viewer import Viewer
@@ -15,22 +18,24 @@ STRIDE_PERIODS = 2
 
 
 def shots(env: QuadrupedEnv, policy: Policy) -> Iterator[Shot]:
-    """The state nearest to each video frame's time, without end. A fallen robot goes on trying."""
+    """The state at each video frame's time, without end. A fallen robot goes on trying."""
     observation = start_trial(env, policy)
-    unseen = [(0.0, env.physics.state())]
+    frame = 0
+    for action in itertools.count():
+        observation = env.step(policy(observation))[0]
+        track = env.last_movement.track
+        while (into_action_s := frame / FPS - action * env.period_s) < env.period_s - 1e-9:
+            yield Shot(frame / FPS, _state_at(track, into_action_s / env.physics.step_s), env.episode.conditions)
+            frame += 1
 
-    def keep(frame: Frame) -> None:
-        unseen.append((frame.time_s, frame.state))
 
-    count = 0
-    with env.observed_by(keep):
-        while True:
-            for time_s, state in unseen:
-                while count / FPS < time_s + env.physics.step_s / 2:
-                    yield Shot(count / FPS, state, env.episode.conditions)
-                    count += 1
-            unseen.clear()
-            observation = env.step(policy(observation))[0]
+def _state_at(track: np.ndarray, steps: float) -> State:
+    """Between two rows of a track, so that motion is smooth at any rate of the physics."""
+    before, after = track[int(steps)], track[int(steps) + 1].copy()
+    after[QUATERNION] *= np.sign(before[QUATERNION] @ after[QUATERNION])  # q and -q are one orientation
+    row = before + (steps - int(steps)) * (after - before)
+    row[QUATERNION] /= np.linalg.norm(row[QUATERNION])
+    return state_in(row)
 
 
 def stride_shots(env: QuadrupedEnv, policy: Policy) -> list[Shot]:

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from quadruped.agents.protocol import Transition
+from quadruped.agents.transition import Transition
 from quadruped.errors import FormatError
 from quadruped.files import Arrays
 from quadruped.robot.model import Robot

@@ -1,7 +1,9 @@
 """A finished or interrupted run, and what can be asked of it."""
 
+import math
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,24 +19,40 @@ from quadruped.robot.model import Robot
 from quadruped.robot_files.load import RobotLike
 from quadruped.robot_files.other_body import other_body
 from quadruped.runs.folder import Row, RunFolder, read_state, reading
-from quadruped.runs.gait_test import Gait, gait_test
+from quadruped.runs.gait_test import gait_test
 from quadruped.runs.progress import Progress
-from quadruped.runs.subjects import Env, RobotSubject, Subject, subject_of
+from quadruped.runs.subjects import Env, RobotSubject, Subject, reward_function, subject_of
+from quadruped.tasks.step import Reward
+from quadruped.tasks.verdict import Gait
 
 
 class Run:
-    def __init__(self, folder: RunFolder, agent: str | type | None = None, env: str | None = None) -> None:
-        """`agent` and `env` name the user's own code again, if the run was made with it."""
+    def __init__(
+        self,
+        folder: RunFolder,
+        agent: str | type | None = None,
+        env: str | None = None,
+        reward: Reward | str | None = None,
+    ) -> None:
+        """`agent`, `env` and `reward` name the user's own code again, if the run was made with it."""
         self.folder = folder
         self.path = folder.path
         self.config = folder.read_config()
         self._agent = agent
         self._named = {"--agent": code_name(agent) if agent else None, "--env": env}
+        if reward and code_name(reward) != self.config.reward:
+            raise InputError(f"{self.path} was not trained on the reward '{code_name(reward)}'. Leave it out.")
+        self._reward = reward_function(reward)
+
+    @property
+    def has_reward(self) -> bool:
+        """Whether its environments give the reward that it was trained on. A user's own must be named for that."""
+        return bool(self._reward) or not self.config.reward
 
     @cached_property
     def subject(self) -> Subject:
         """The robot or the other environment that it was trained on."""
-        return subject_of(self.config, self.folder.read_robot)
+        return subject_of(self.config, self.folder.read_robot, self._reward)
 
     @property
     def robot(self) -> Robot:
@@ -83,19 +101,23 @@ class Run:
         return subject.make_env(**changes)
 
     def make_test_env(self, robot: RobotLike | None = None, **changes: Any) -> QuadrupedEnv:
-        """The robot's environment in a perfect world, unless `world` is given."""
-        return self._robot_subject(robot).make_test_env(**changes)
+        """As `make_env`, but it raises InputError if there is no robot."""
+        return self._robot_subject(robot).make_env(**changes)
 
     def evaluate(self, robot: RobotLike | None = None, **changes: Any) -> Any:
-        """The gait test's `Gait`. For another environment, an object with `mean_return`."""
+        """The gait test's `Gait`, in the world that the run was trained in; `world=None` gives the perfect one.
+
+        For another environment, an object with `mean_return`.
+        """
         self.config.require_named(self._named, "--env")
         subject = self._robot_subject(robot) if robot or changes else self.subject
-        with subject.make_test_env(**changes) as env:
-            return subject.test(env, self.policy, subject.test_trials)
+        with subject.make_env(**changes) as env:
+            result = subject.test(env, self.policy, subject.test_trials)
+        return result if self.has_reward else replace(result, mean_return=math.nan)
 
     def _robot_subject(self, other: RobotLike | None) -> RobotSubject:
         robot = self.robot if other is None else other_body(other, self.robot, self.config.settings_of("robot"))
-        return RobotSubject(self.config, robot)
+        return RobotSubject(self.config, robot, self._reward)
 
     def _arrays_in(self, path: Path) -> Arrays:
         return self.state if path == self.folder.state else read_state(path)
@@ -118,9 +140,14 @@ class Run:
         return agent
 
 
-def load(run: str | os.PathLike[str], agent: str | type | None = None, env: str | None = None) -> Run:
-    """A run folder, or a bundled robot's gait. Name `agent` or `env` again if they were your own code."""
-    return Run(RunFolder.find(os.fspath(run)), agent, env)
+def load(
+    run: str | os.PathLike[str],
+    agent: str | type | None = None,
+    env: str | None = None,
+    reward: Reward | str | None = None,
+) -> Run:
+    """A run folder, or a bundled robot's gait. Name `agent`, `env` or `reward` again if they were your own code."""
+    return Run(RunFolder.find(os.fspath(run)), agent, env, reward)
 
 
 def evaluate(

@@ -1,15 +1,18 @@
 """The gait test in ever harsher worlds, to find where a gait stops walking."""
 
 import contextlib
+import functools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
-from quadruped.files import write_text
+from quadruped.files import FORMAT, write_text
 from quadruped.runs.gait_test import TRIALS, gait_test
 from quadruped.runs.run import Run
+from quadruped.tasks.verdict import WALKS, Gait
 
 FINE_HZ = 960
 RANDOM_WORLDS = 100
@@ -20,6 +23,8 @@ LADDERS: dict[str, tuple[str, tuple[float, ...]]] = {
     "heavier (times the mass)": ("mass", (1.25, 1.5, 2, 3)),
     "payload (share of the mass)": ("payload", (0.25, 0.5, 1, 2)),
     "weaker servos (times the torque)": ("strength", (0.7, 0.5, 0.3, 0.15)),
+    "quicker servos (times the spin-up)": ("spin_up", (0.7, 0.5)),
+    "more sluggish servos (times the spin-up)": ("spin_up", (1.5, 2, 3)),
     "latency (s)": ("latency_s", (0.02, 0.05, 0.1, 0.2)),
     "servo zero offset (rad)": ("offset_rad", (0.02, 0.05, 0.1, 0.2)),
     "sensor noise (rad)": ("noise_rad", (0.02, 0.05, 0.1, 0.2)),
@@ -39,8 +44,7 @@ class Case(NamedTuple):
 def _ladders(env: QuadrupedEnv) -> Iterator[tuple[str, list[Case]]]:
     world = env.world.model_dump(exclude_defaults=True)
     for name, (setting, levels) in LADDERS.items():
-        possible = [level for level in levels if setting != "latency_s" or level <= env.period_s]
-        yield name, [Case(level, {"world": world | {setting: level}}) for level in possible]
+        yield name, [Case(level, {"world": world | {setting: level}}) for level in levels]
     # One leg's joints stand for the others'.
     for index in env.robot.legs[0].joints:
         joint = env.robot.joints[index].name
@@ -53,38 +57,48 @@ def _ladders(env: QuadrupedEnv) -> Iterator[tuple[str, list[Case]]]:
 
 
 def stress_test(run: Run, **changes: Any) -> dict[str, Any]:
-    """A row for each kind of trouble, and the share of random worlds in which one trial walks."""
-    with run.make_test_env(**changes) as env:
-        ladders, robot = list(_ladders(env)), env.robot
-        arguments: dict[str, Any] = {**env.settings.model_dump(), "world": env.world}
-    rows = []
-    for name, cases in ladders:
-        row: dict[str, Any] = {"condition": name, "walks_at": None, "speed_m_s": None, "stops_at": None}
-        row["because"] = None if cases else "not tried"
-        for case in cases:
-            with QuadrupedEnv(robot, **arguments | case.changes) as env:
-                gait = gait_test(env, run.policy)
-            if not gait.walks:
-                is_slow = gait.path_speed_m_s < 1.5 * max(gait.speed_m_s, 0.25 * gait.leg_length_m)
-                row |= {"stops_at": case.level, "because": "falls" if gait.fell else "too slow" if is_slow else "veers"}
-                break
-            row |= {"walks_at": case.level, "speed_m_s": gait.speed_m_s}
-        rows.append(row)
-    arguments["world"] = {"randomize": True}
-    with QuadrupedEnv(robot, **arguments) as env:
+    """A row for each kind of trouble, and the share of random worlds in which one trial walks.
+
+    Each trouble is added to the perfect world, unless a `world` is given.
+    """
+    with run.make_test_env(**{"world": None} | changes) as env:
+        ladders = list(_ladders(env))
+        make_env = functools.partial(QuadrupedEnv, env.robot, world=env.world, **env.settings.model_dump())
+    rows = [{"condition": name} | _climb(make_env, run.policy, cases) for name, cases in ladders]
+    with make_env(world={"randomize": True}) as env:
         walks = [gait_test(env, run.policy, 1, TRIALS + world).walks for world in range(RANDOM_WORLDS)]
     result = {"stress": rows, "random_worlds_walked": sum(walks), "random_worlds": RANDOM_WORLDS}
     if not changes and not run.folder.is_bundled:
-        with contextlib.suppress(PermissionError):  # a read-only run can still be tested
-            write_text(run.folder.stress, json.dumps(result | {"steps": run.steps}))
+        with contextlib.suppress(OSError):  # a run that cannot be written to can still be tested
+            write_text(run.folder.stress, json.dumps(result | {"steps": run.steps, "format": FORMAT}))
     return result
 
 
+def _climb(make_env: Callable[..., QuadrupedEnv], policy: Policy, cases: list[Case]) -> dict[str, Any]:
+    """The last case in which it walks, and the first in which it does not."""
+    row: dict[str, Any] = dict.fromkeys(("walks_at", "speed_m_s", "stops_at", "because"))
+    for case in cases:
+        with make_env(**case.changes) as env:
+            gait = gait_test(env, policy)
+        if not gait.walks:
+            return row | {"stops_at": case.level, "because": _reason(gait)}
+        row |= {"walks_at": case.level, "speed_m_s": gait.speed_m_s}
+    return row if cases else row | {"because": "not tried"}
+
+
+def _reason(gait: Gait) -> str:
+    if gait.fell:
+        return "falls"
+    if gait.speed_legs_s >= WALKS.least_speed_legs_s:
+        return gait.faults[0].removeprefix("it ")
+    return "veers" if gait.path_speed_m_s >= WALKS.least_speed_legs_s * gait.leg_length_m else "too slow"
+
+
 def saved_stress(run: Run) -> dict[str, Any] | None:
-    """The last stress test, if the run has not been trained further since."""
+    """The last stress test, if the run has not been trained further since, and the servos were today's."""
     try:
         result: dict[str, Any] = json.loads(run.folder.stress.read_bytes())
-        return result if result["steps"] == run.steps else None
+        return result if (result["steps"], result["format"]) == (run.steps, FORMAT) else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
 

@@ -7,12 +7,16 @@ from typing import Any, NamedTuple
 
 import gymnasium
 
-from quadruped.agents.protocol import Motion, Policy, TaskSpec
+from quadruped.agents.protocol import Policy, TaskSpec
+from quadruped.agents.registry import import_named
+from quadruped.agents.transition import Motion
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.robot.model import Robot
 from quadruped.runs.config import RunConfig
-from quadruped.runs.gait_test import TRIALS, WALKING_LEGS_S, Gait, gait_test, start_trial
+from quadruped.runs.gait_test import TRIALS, gait_test, start_trial
+from quadruped.tasks.step import Reward
+from quadruped.tasks.verdict import WALKS, Gait
 
 Env = gymnasium.Env[Any, Any]
 
@@ -25,6 +29,9 @@ class MeanReturn:
     """The test's result where there is no robot."""
 
     mean_return: float
+
+    def numbers(self) -> dict[str, float]:
+        return vars(self)
 
 
 class Curve(NamedTuple):
@@ -46,10 +53,7 @@ class Subject(ABC):
 
     @abstractmethod
     def make_env(self, **changes: Any) -> Env:
-        """The environment to learn in, with any of its arguments changed."""
-
-    @abstractmethod
-    def make_test_env(self, **changes: Any) -> Env: ...
+        """The run's environment, with any of its arguments changed."""
 
     @abstractmethod
     def task_spec(self, env: Any) -> TaskSpec:
@@ -67,19 +71,15 @@ class RobotSubject(Subject):
     robot: Robot
     test_trials = TRIALS
 
-    def __init__(self, config: RunConfig, robot: Robot) -> None:
+    def __init__(self, config: RunConfig, robot: Robot, reward: Reward | None = None) -> None:
         self.name = robot.name
         self.robot = robot
-        walking_m_s = WALKING_LEGS_S * robot.leg_length_m
+        walking_m_s = WALKS.least_speed_legs_s * robot.leg_length_m
         self.curve = Curve("minutes", "robot minutes", "path_speed_m_s", "test_speed_m_s", "speed (m/s)", walking_m_s)
-        self._arguments = {**config.env.model_dump(), "world": config.world}
+        self._arguments = {**config.env.model_dump(), "world": config.world, "reward": reward}
 
     def make_env(self, **changes: Any) -> QuadrupedEnv:
         return QuadrupedEnv(self.robot, **self._arguments | changes)
-
-    def make_test_env(self, **changes: Any) -> QuadrupedEnv:
-        """Tests are made in the perfect world, unless `world` is given."""
-        return self.make_env(**{"world": None} | changes)
 
     def task_spec(self, env: QuadrupedEnv) -> TaskSpec:
         return env.task_spec
@@ -107,9 +107,6 @@ class GymnasiumSubject(Subject):
         is_limited = env.spec is not None and env.spec.max_episode_steps
         return env if is_limited else gymnasium.wrappers.TimeLimit(env, MAX_EPISODE_STEPS)
 
-    def make_test_env(self, **changes: Any) -> Env:
-        return self.make_env(**changes)
-
     def task_spec(self, env: Env) -> TaskSpec:
         return TaskSpec(env.observation_space, env.action_space)
 
@@ -128,8 +125,13 @@ class GymnasiumSubject(Subject):
         return MeanReturn(total / trials)
 
 
-def subject_of(config: RunConfig, get_robot: Callable[[], Robot]) -> Subject:
+def subject_of(config: RunConfig, get_robot: Callable[[], Robot], reward: Reward | None) -> Subject:
     """The config's subject. `get_robot` is called only if that is a robot."""
     if config.gymnasium_id:
         return GymnasiumSubject(config.gymnasium_id)
-    return RobotSubject(config, get_robot())
+    return RobotSubject(config, get_robot(), reward)
+
+
+def reward_function(reward: Reward | str | None) -> Reward | None:
+    """A user's reward, imported if it is given by name."""
+    return import_named(reward) if isinstance(reward, str) else reward

@@ -8,7 +8,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from quadruped.agents.registry import code_name, import_named, make_agent
+from quadruped.agents.registry import code_name, make_agent
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.render.window import Window
@@ -19,7 +19,7 @@ from quadruped.runs.config import RunConfig, expanded
 from quadruped.runs.folder import RunFolder, file_name, read_state, reading
 from quadruped.runs.loop import Stage, Trainer
 from quadruped.runs.run import Run
-from quadruped.runs.subjects import Subject, subject_of
+from quadruped.runs.subjects import Subject, reward_function, subject_of
 from quadruped.settings import merged, nested, read_toml
 from quadruped.tasks.step import Reward
 
@@ -75,22 +75,22 @@ def train(
             file = str(Path(config).parent / Path(file).expanduser())
         return load_robot(robot if isinstance(robot, Robot) else file, chosen.settings_of("robot"))
 
-    subject = subject_of(chosen, folder.read_robot if folder else new_robot)
+    own_reward = reward_function(reward or chosen.reward)
+    subject = subject_of(chosen, folder.read_robot if folder else new_robot, own_reward)
     if not subject.robot and (watch or chosen.reward or robot or minutes):
         raise InputError("--watch, --reward, --robot and --minutes are for the robot. Leave them out with --env.")
     where = folder or (Path(out).expanduser() if out else None)
-    with opened_stage(chosen, subject, reward if callable(reward) else None) as stage:
+    with opened_stage(subject) as stage:
         if watch and isinstance(stage.env, QuadrupedEnv):
             stage.env.show_in(Window(stage.env.robot, stage.env.world.is_rough, WATCHING_SPEED))
         trainer = train_config(chosen, stage, where, agent, on_start)
-    return Run(trainer.folder, agent or chosen.agent_name, subject.name)
+    return Run(trainer.folder, agent or chosen.agent_name, subject.name, reward or chosen.reward)
 
 
 @contextmanager
-def opened_stage(config: RunConfig, subject: Subject, reward: Reward | None = None) -> Iterator[Stage]:
-    """An environment to learn in, and one for tests. `reward` stands in for the config's name."""
-    changes = {"reward": reward or import_named(config.reward)} if config.reward else {}
-    with subject.make_env(**changes) as env, subject.make_test_env() as test_env:
+def opened_stage(subject: Subject) -> Iterator[Stage]:
+    """An environment to learn in, and another like it for tests."""
+    with subject.make_env() as env, subject.make_env() as test_env:
         yield Stage(subject, env, test_env)
 
 

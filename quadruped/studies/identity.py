@@ -16,7 +16,7 @@ def _fingerprint(robot: Robot) -> list[str]:
     numbers += [*robot.low_rad, *robot.high_rad]
     for joint in robot.joints:
         numbers += [*joint.origin.flat, *joint.axis, *joint.limits_rad]
-        numbers += [joint.torque_nm, joint.drive_rad_s, joint.damping_nm_s]
+        numbers += [joint.torque_nm, joint.speed_rad_s, joint.drive_rad_s, joint.spin_up_s, joint.damping_nm_s]
     for body in robot.bodies:
         numbers += [body.mass_kg, *body.centre_m, *body.inertia.flat]
         for shape in body.collisions:

@@ -68,7 +68,8 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
     """A job for each different robot, agent and variant."""
     bodies: dict[str, Robot] = {}
     cells: dict[str, Job] = {}
-    known = {agent: setting_names(agent) for agent in study.agents}
+    agents = {*study.agents, *(variant["agent.name"] for variant in _variants(study) if "agent.name" in variant)}
+    known = {agent: setting_names(agent) for agent in agents}
     for file, agent, variant in itertools.product(study.robots, study.agents, list(_variants(study))):
         agent = variant.get("agent.name", agent)
         base = {"robot": file, "agent": agent, "minutes": study.minutes, "curve_trials": TRIALS}

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from quadruped.agents.profit_sharing import ProfitSharing
-from quadruped.agents.protocol import TaskSpec, Transition
+from quadruped.agents.protocol import TaskSpec
+from quadruped.agents.transition import Transition
 from quadruped.grid_world import SIZE, GridWorld
 from quadruped.studies.pool import map_unordered
 

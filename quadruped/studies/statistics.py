@@ -50,21 +50,36 @@ def finished(results: Iterable[Result]) -> list[Result]:
 
 def summary_rows(results: Iterable[Result]) -> list[dict[str, Any]]:
     """A row of a table for each robot, agent and variant."""
-    rows = []
-    for robot, groups in grouped(results).items():
-        for label, runs in groups.items():
-            done, walking = finished(runs), sum(run["walks"] for run in runs)
-            row: dict[str, Any] = {"robot": robot, "agent": label, "walk": f"{walking} of {len(runs)}"}
-            row["95% of share"] = "{:.0%} to {:.0%}".format(*wilson(walking, len(runs)))
-            speed, low, high = bootstrap(np.array([run["speed_m_s"] for run in done] or [math.nan])).tolist()
-            rows.append(
-                row
-                | {
-                    "median m/s": speed,
-                    "95% of m/s": f"{low:z.3f} to {high:z.3f}" if done else None,
-                    "heading deg": float(np.median([run["heading_change_deg"] for run in done] or math.nan)),
-                    "robot min to walk": median_to_walk(run.get("minutes_to_walk") for run in runs),
-                    "clock s to walk": median_to_walk(run.get("clock_s_to_walk") for run in runs),
-                }
-            )
+    rows = [
+        {"robot": robot, "agent": label} | _summary(runs)
+        for robot, groups in grouped(results).items()
+        for label, runs in groups.items()
+    ]
+    if all(row["own return"] is None for row in rows):
+        return [{name: value for name, value in row.items() if name != "own return"} for row in rows]
     return rows
+
+
+def _summary(runs: list[Result]) -> dict[str, Any]:
+    done = finished(runs)
+
+    def median(name: str) -> float:
+        return float(np.median([run.get(name, math.nan) for run in done] or math.nan))
+
+    def count(flag: str) -> int:
+        return sum(run.get(flag, False) for run in runs)
+
+    speed, low, high = bootstrap(np.array([run["speed_m_s"] for run in done] or [math.nan])).tolist()
+    return {
+        "world": next((run.get("world") or "perfect" for run in done), None),
+        "own return": median("mean_return") if any(run.get("reward") for run in done) else None,
+        "walk": f"{count('walks')} of {len(runs)}",
+        "95% of share": "{:.0%} to {:.0%}".format(*wilson(count("walks"), len(runs))),
+        "clean": count("clean"),
+        "median m/s": speed,
+        "95% of m/s": f"{low:z.3f} to {high:z.3f}" if done else None,
+        "slip": median("foot_slip"),
+        "heading deg": median("heading_change_deg"),
+        "robot min to walk": median_to_walk(run.get("minutes_to_walk") for run in runs),
+        "clock s to walk": median_to_walk(run.get("clock_s_to_walk") for run in runs),
+    }

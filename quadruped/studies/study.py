@@ -7,24 +7,13 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from quadruped import defaults
-from quadruped.settings import Settings, merged, parse_pairs, parse_value, read_toml
+from quadruped.settings import Settings, dotted, merged, parse_pairs, parse_value, read_toml
 
 MAX_RUNS = 100_000
 
 
 def _listed(value: Any) -> Any:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
-
-
-def dotted(table: Any) -> Any:
-    """TOML reads an unquoted agent.rate as a table inside a table. Both spellings mean the same."""
-    if not isinstance(table, Mapping):
-        return table
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        inner = dotted(value)
-        flat |= {f"{key}.{name}": item for name, item in inner.items()} if isinstance(inner, dict) else {key: inner}
-    return flat
 
 
 Names = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from quadruped.runs.folder import LOCK
-from quadruped.runs.gait_test import TRIALS, Gait
 from quadruped.runs.loop import Trainer
-from quadruped.runs.subjects import RobotSubject
+from quadruped.runs.subjects import RobotSubject, reward_function
 from quadruped.runs.training import opened_stage, train_config
 from quadruped.studies.plan import Job
+from quadruped.tasks.verdict import Gait
 
 RESULT = "result.json"
 
 
 def run_job(job: Job) -> dict[str, bytes]:
     """The run's files, by their paths in its folder."""
-    subject = RobotSubject(job.config, job.robot)
-    with tempfile.TemporaryDirectory() as scratch, opened_stage(job.config, subject) as stage:
+    subject = RobotSubject(job.config, job.robot, reward_function(job.config.reward))
+    with tempfile.TemporaryDirectory() as scratch, opened_stage(subject) as stage:
         folder = Path(scratch)
         trainer = train_config(job.config, stage, folder)
         (folder / RESULT).write_text(json.dumps(_result(trainer)))
@@ -31,24 +31,22 @@ def _result(trainer: Trainer) -> dict[str, Any]:
     config = trainer.config
     steps = trainer.progress.steps
     clock_s = trainer.folder.read_clock_s()
+    gait = trainer.final_test()
+    assert isinstance(gait, Gait)
     tests = {
-        int(row["steps"]): {name: row[f"test_{name}"] for name in Gait.__annotations__}
+        int(row["steps"]): (row["test_speed_m_s"], bool(row["test_walks"]))
         for row in trainer.progress.rows
         if "test_walks" in row
     }
-    if steps not in tests or config.curve_trials != TRIALS:
-        tests[steps] = trainer.test(trainer.agent.policy(), TRIALS)
+    tests[steps] = (gait.speed_m_s, gait.walks)
     curve = [
-        {
-            "minutes": at / config.steps_per_minute,
-            "clock_s": clock_s[at],
-            "speed_m_s": test["speed_m_s"],
-            "walks": bool(test["walks"]),
-        }
-        for at, test in tests.items()
+        {"minutes": at / config.steps_per_minute, "clock_s": clock_s[at], "speed_m_s": speed_m_s, "walks": walks}
+        for at, (speed_m_s, walks) in tests.items()
     ]
     first_walk = next((point for point in curve if point["walks"]), {})
-    return {name: kind(tests[steps][name]) for name, kind in Gait.__annotations__.items()} | {
+    return vars(gait) | {
+        "faults": "; ".join(gait.faults),
+        "reward": config.reward or "",
         "minutes_to_walk": first_walk.get("minutes"),
         "clock_s_to_walk": first_walk.get("clock_s"),
         "clock_s": clock_s[steps],

@@ -12,8 +12,9 @@ from quadruped.agents.actor_critic import ActorCritic
 from quadruped.agents.features import FEATURES
 from quadruped.agents.mixture_actor_critic import MAX_LOGIT, MixtureActorCritic
 from quadruped.agents.natural_actor_critic import NaturalActorCritic
-from quadruped.agents.protocol import TaskSpec, Transition
+from quadruped.agents.protocol import TaskSpec
 from quadruped.agents.tables import roulette
+from quadruped.agents.transition import Transition
 
 TASK = TaskSpec(Box(-1, 1, (3,)), Box(-1, 1, (2,)))
 

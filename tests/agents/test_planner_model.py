@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from quadruped.agents.planner import model as gp
-from quadruped.agents.planner.finalists import MAX_FINALISTS, Finalists
+from quadruped.agents.planner.finalists import MAX_FINALISTS, Episode, Finalists
 from quadruped.agents.planner.gaits import Symmetry, poses_of
 from quadruped.agents.planner.model import GaitModel, Posterior, Trial
 from quadruped.agents.planner.search import Search, best_tried_gait
-from quadruped.agents.stretch import Stretch
 from quadruped.env import QuadrupedEnv
 
 NONE = np.zeros((2, 8))
@@ -45,6 +44,8 @@ def test_the_posterior_is_a_plain_gaussian_process():
     tried, asked = random_gaits(30), random_gaits(6, seed=1)
     scores = np.random.default_rng(2).normal(0.3, 0.2, 30)
     model = model_of(tried, scores)
+    scores = scores - np.median(scores[: gp.RANDOM_TRIALS])
+    scores = np.maximum(scores, -gp.FLOOR * np.sqrt(np.mean(scores**2)))
     noise = np.diag(gp.TRIAL_VARIANCE + gp.STEP_VARIANCE / model.steps)
     gram = np.array([[kernel(a, b) for b in tried] for a in tried]) + noise
     for gait, mean, upper in zip(asked, Posterior(model).bound(asked, 0), Posterior(model).bound(asked, 2)):
@@ -89,7 +90,7 @@ def test_a_perturbation_has_no_symmetric_part(task):
 
 def test_one_lucky_trial_does_not_outrank_a_gait_that_is_good_every_time():
     steady, lucky = random_gaits(2)
-    model = model_of([lucky, *[steady] * 8], [1.05, *[1.0] * 8])
+    model = model_of([*[NONE] * 16, lucky, *[steady] * 8], [*[0.0] * 16, 1.05, *[1.0] * 8])
     np.testing.assert_array_equal(best_tried_gait(model, np.zeros((0, 2, 8))), steady)
     np.testing.assert_array_equal(best_tried_gait(model, other_than=steady[None]), lucky)
 
@@ -100,10 +101,7 @@ def validated(*finalists):
     for episodes in finalists:
         index = result.enter(NONE, NONE, NONE)
         for score in episodes:
-            stretch = Stretch()
-            stretch.steps, stretch.fell = 1, score is None
-            stretch.forward_legs = stretch.progress_legs = 2.0 if score is None else score
-            result.record(index, stretch, 0.0)
+            result.record(index, Episode(score or 2.0, score or 2.0, 0.0, fell=score is None))
     return result
 
 

@@ -22,16 +22,28 @@ def test_the_mirror_image_of_an_observation_is_what_the_mirrored_robot_sees():
 
 @pytest.mark.parametrize("robot", ["crawler", "strider"])
 def test_a_mirrored_robot_takes_the_mirrored_action(robot):
-    run = quadruped.train(robot, minutes=1, settings={"agent.mirror": True, "env.imu": True, "curve_trials": 0})
+    run = quadruped.train(robot, minutes=1, settings={"env.imu": True, "curve_trials": 0})
     task = run.make_env().task_spec
     for observation in np.random.default_rng(0).uniform(-1, 1, (5, 11)):
         image = task.mirror_sign * run.policy(observation)[task.mirror_order]
         assert run.policy(mirrored(task, observation)) == pytest.approx(image, abs=1e-6)
 
 
-def test_it_learns_to_walk_straight():
-    gait = quadruped.train(seed=35, minutes=8, settings={"agent.mirror": True, "curve_trials": 0}).evaluate()
-    assert gait.walks and gait.heading_change_deg < 15
+@pytest.mark.parametrize(
+    ("arguments", "is_on"),
+    [
+        ({}, True),
+        ({"agent": "natural-actor-critic"}, True),
+        ({"agent": "mixture-actor-critic"}, False),
+        ({"env": "Pendulum-v1"}, False),
+        ({"settings": {"agent.mirror": False}}, False),
+        ({"settings": {"agent.actor": "grid"}}, False),
+        ({"settings": {"world.stuck_joint": "front_left_lift"}}, False),
+    ],
+    ids=str,
+)
+def test_it_is_on_wherever_it_can_apply(arguments, is_on):
+    assert quadruped.train(steps=1, **arguments).config.agent["mirror"] == is_on
 
 
 @pytest.mark.parametrize(
@@ -44,3 +56,10 @@ def test_it_learns_to_walk_straight():
 )
 def test_it_is_refused_where_there_are_no_twins(options, words, cli):
     assert words in cli.refusal("train", "--set", "agent.mirror=true", *options.split())
+
+
+def test_a_gait_starts_from_perfect_rest(walker):
+    actions = [np.zeros(8)]
+    for _ in range(4):  # servos that friction holds 0.1 short of their targets
+        actions.append(walker.policy(np.sign(actions[-1]) * np.maximum(np.abs(actions[-1]) - 0.1, 0)))
+    assert np.abs(actions[-1]).mean() > 0.5

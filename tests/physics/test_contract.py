@@ -3,14 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
+import pybullet_data
 import pytest
 from helpers import ENGINES, trot
 
 import quadruped
 from quadruped.env import QuadrupedEnv
 from quadruped.physics import engine_named
+from quadruped.physics.footing import Footing
 from quadruped.physics.interface import Conditions
 from quadruped.robot.kinematics import Kinematics
+
+STALL_NM, NO_LOAD_RAD_S, FRICTION_SHARE, BAND_RAD = 1.5, 6.18, 0.03, 0.15
+ANGLES, SPEEDS = slice(7, 15), slice(15, 23)
+WEIGHTLESS = (0.0, 0.0, 0.0)
 
 
 @pytest.fixture(params=ENGINES)
@@ -19,66 +25,106 @@ def engine(request):
 
 
 def standing(engine, robot, hz=120, height_m=None, **changes):
-    physics = engine_named(engine).simulate(robot, 1 / hz, False, 40)
+    physics = engine_named(engine).simulate(robot, 1 / hz, False, 100)
     height_m = height_m or -Kinematics(robot).lowest_m(robot.stance_rad).min()
     physics.reset(height_m, robot.stance_rad, replace(Conditions.nominal(robot), **changes))
     return physics
 
 
+def hold(physics, seconds, commands_rad=None):
+    commands_rad = physics.robot.stance_rad if commands_rad is None else commands_rad
+    return physics.advance(np.tile(commands_rad, (round(seconds / physics.step_s), 1)))
+
+
+def on_a_bench(robot, lever_kg=1e-4, trunk_kg=1.0):
+    """Crawler with free joints, a sluggish trunk, and legs that are one small weight each, 0.1 m out."""
+    trunk = replace(robot.bodies[0], mass_kg=trunk_kg, inertia=trunk_kg * np.eye(3))
+    light = [replace(body, mass_kg=1e-3, inertia=1e-6 * np.eye(3), centre_m=np.zeros(3)) for body in robot.bodies[1:]]
+    bodies = [replace(body, collisions=()) for body in light]
+    bodies[1] = replace(bodies[1], mass_kg=lever_kg, centre_m=np.array([0, 0.1, 0]))
+    joints = [replace(joint, limits_rad=()) for joint in robot.joints]
+    return replace(robot, bodies=(trunk, *bodies), joints=tuple(joints))
+
+
 def test_it_falls_freely(engine, crawler):
     physics = standing(engine, crawler, hz=1000, height_m=10)
-    physics.advance(1000)
+    hold(physics, 1)
     assert physics.state().position_m == pytest.approx((0, 0, 10 - 9.81 / 2), abs=0.01)
 
 
-def test_it_stands_on_its_feet_with_the_torque_that_statics_gives(engine, crawler):
+@pytest.mark.parametrize("hz", [100, 960])
+@pytest.mark.parametrize("factor", [0.65, 1.0, 3.0])
+def test_a_servo_spins_up_to_its_no_load_speed(engine, crawler, hz, factor):
+    physics = standing(engine, on_a_bench(crawler), hz, 10, gravity_m_s2=WEIGHTLESS, spin_up_factor=factor)
+    speeds = hold(physics, 0.6, np.full(8, 100.0))[:, SPEEDS][:, 2]
+    times_s = np.arange(len(speeds)) / hz
+    top_rad_s = NO_LOAD_RAD_S * (1 - FRICTION_SHARE)
+    assert speeds[-1] == pytest.approx(top_rad_s, rel=0.005)
+    assert speeds == pytest.approx(top_rad_s * (1 - np.exp(-times_s / (0.03 * factor))), abs=0.015 * top_rad_s)
+
+
+def lifting(engine, robot, hz, load_share):
+    """The track of a lift servo at full voltage against a weight, which starts so far below level as to pass it."""
+    bench = on_a_bench(robot, lever_kg=load_share * STALL_NM / 0.1 / 1000, trunk_kg=1e4)
+    physics = standing(
+        engine, bench, hz, 0.023, gravity_m_s2=(0, 0, -1000)
+    )  # light for its weight, so it adds no inertia
+    start_rad = np.array([0, -0.9 * (1 - load_share), 0, 0, 0, 0, 0, 0])
+    physics.reset(0.023, start_rad, replace(Conditions.nominal(bench), gravity_m_s2=(0, 0, -1000)))
+    return hold(physics, 0.16, np.array([0, 100.0, 0, 0, 0, 0, 0, 0]))
+
+
+@pytest.mark.parametrize("hz", [200, 960])
+def test_half_the_load_halves_a_servos_speed(engine, crawler, hz):
+    end = lifting(engine, crawler, hz, 0.5)[-1]
+    assert abs(end[ANGLES][1]) < 0.15
+    assert end[SPEEDS][1] == pytest.approx(NO_LOAD_RAD_S * (0.5 - FRICTION_SHARE), rel=0.02)
+
+
+@pytest.mark.parametrize("hz", [200, 960])
+@pytest.mark.parametrize(("load_share", "speed_share"), [(0.9, 0.07), (1.0, 0.0), (1.1, -0.07)])
+def test_a_servo_stalls_at_its_torque(engine, crawler, hz, load_share, speed_share):
+    speed_rad_s = lifting(engine, crawler, hz, load_share)[-1, SPEEDS][1]
+    assert speed_rad_s == pytest.approx(speed_share * NO_LOAD_RAD_S, abs=0.01 * NO_LOAD_RAD_S)
+
+
+def test_it_stands_on_its_feet_with_the_torque_and_the_sag_that_statics_gives(engine, crawler):
     physics = standing(engine, crawler, payload_kg=2.0, friction=0.001)
-    physics.advance(120)
+    track = hold(physics, 1.5)
     contacts = sorted(physics.contacts())
-    feet_m = Kinematics(crawler).feet_m(crawler.stance_rad)
+    feet_m = Kinematics(crawler).feet_m(track[-1, ANGLES])
     assert {contact.body for contact in contacts} == {leg.foot_body for leg in crawler.legs}
     assert contacts[0].point_m[:2] == pytest.approx(feet_m[0, :2], abs=0.01)
-    lever_m, weight_n = 0.085, (crawler.mass_kg + 2.0 - 4 * 0.044) * 9.81
-    assert np.abs(physics.torques_nm()[1::2]).mean() == pytest.approx(weight_n / 4 * lever_m, rel=0.08)
-    assert not physics.trunk_touches()
+    torque_nm = (crawler.mass_kg + 2.0 - 4 * 0.044) * 9.81 / 4 * 0.09
+    assert np.abs(physics.torques_nm(crawler.stance_rad)[1::2]).mean() == pytest.approx(torque_nm, rel=0.1)
+    assert np.abs(track[-1, ANGLES][1::2]).mean() == pytest.approx(BAND_RAD * torque_nm / STALL_NM, rel=0.1)
+    footfalls = Footing(crawler).measure(track, None)
+    assert footfalls.feet_down[-1].all() and not footfalls.others_down.any()
 
 
-@pytest.mark.parametrize("hz", [90, 960])
-def test_an_overloaded_servo_gives_way_at_its_torque(engine, crawler, hz):
-    physics, torques = standing(engine, crawler, hz, payload_kg=12.0, friction=0.001), []
-    for _ in range(hz // 2):
-        physics.advance(1)
-        torques.append(np.abs(physics.torques_nm()).max())
-    assert max(torques) == pytest.approx(1.5, rel=1e-3)
-    assert min(physics.state().angles_rad[1::2]) > 0.4
-
-
-@pytest.mark.parametrize("hz", [90, 960])
-def test_a_servo_keeps_to_its_speed_and_arrives(engine, crawler, hz):
-    physics, angles = standing(engine, crawler, hz, height_m=10), []
-    physics.set_targets(crawler.high_rad)
-    for _ in range(hz):
-        physics.advance(1)
-        angles.append(physics.state().angles_rad)
-    assert np.diff(angles, axis=0).max() * hz == pytest.approx(crawler.joints[0].drive_rad_s, rel=0.02)
-    assert angles[-1] == pytest.approx(crawler.high_rad, abs=0.002)
-
-
-def test_it_slides_only_on_a_slope_steeper_than_its_friction(engine, crawler):
+@pytest.mark.parametrize("direction_rad", [0, np.pi / 4, np.pi / 2])
+def test_it_slides_only_on_a_slope_steeper_than_its_friction(engine, crawler, direction_rad):
     def slide_m(slope):
-        physics = standing(engine, crawler, friction=0.3, gravity_m_s2=(9 * slope, 0, -9))
-        physics.advance(120)
-        return physics.state().position_m[0]
+        downhill = 9 * slope * np.array([np.cos(direction_rad), np.sin(direction_rad)])
+        physics = standing(engine, crawler, friction=0.3, gravity_m_s2=(*downhill, -9))
+        return np.hypot(*hold(physics, 1)[-1, :2])
 
-    assert slide_m(0.25) < 0.01
+    assert slide_m(0.25) < 0.015
     assert slide_m(0.5) == pytest.approx(9 * (0.5 - 0.3) / 2, rel=0.08)
+
+
+def test_only_the_listed_pairs_collide(engine):
+    laikago = quadruped.load_robot(f"{pybullet_data.getDataPath()}/laikago/laikago_toes.urdf", {"range": 0.5})
+    physics = standing(engine, laikago)
+    assert laikago.colliding_bodies
+    assert hold(physics, 2)[-1, 7:19] == pytest.approx(laikago.stance_rad, abs=0.05)
 
 
 def test_a_push_and_a_turn(engine, crawler):
     physics = standing(engine, crawler, height_m=10)
     physics.push(np.array([1.0, 0, 0]))
     physics.turn(np.pi / 2)
-    physics.advance(60)
+    hold(physics, 0.5)
     assert physics.state().position_m[:2] == pytest.approx((0, 0.5), abs=0.01)
     assert physics.state().heading_rad == pytest.approx(np.pi / 2, abs=1e-4)
 

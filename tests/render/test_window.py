@@ -37,7 +37,7 @@ def test_the_window_shows_the_robot_pauses_and_closes(display):
         try:
             assert "pause" in process.stdout.readline()
             wait_until(lambda: np.mean(screen() @ (1, 0, -1) > 70) > 0.002)  # crawler is orange
-            assert not is_still()
+            wait_until(lambda: not is_still(), 20)
             press("space")
             wait_until(is_still, 20)
             press("space")

@@ -62,8 +62,8 @@ def test_each_format_collides(kind, suffix):
         physics = engine_named(engine).simulate(robot, 0.001, False, 40)
         for height_m in (0.03, 0.02):  # the trunk is 0.023 m deep
             physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
-            physics.advance(1)
-            assert physics.trunk_touches() == (height_m < 0.023)
+            physics.advance(robot.stance_rad[None])
+            assert (0 in dict(physics.contacts())) == (height_m < 0.023)
 
 
 @pytest.mark.parametrize(

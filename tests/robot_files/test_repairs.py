@@ -176,7 +176,7 @@ def test_settings_come_from_the_file_beside_and_flags_win(cli):
     )
     facts = cli.json("inspect", path, "--set", "robot.torque.front_left_hip=3", "--set", "robot.speed=4")
     hip, knee = facts["joints"][:2]
-    assert (facts["friction"], hip["torque_nm"], knee["torque_nm"], knee["drive_rad_s"]) == (0.5, 3, 2, 4)
+    assert (facts["friction"], hip["torque_nm"], knee["torque_nm"], knee["speed_rad_s"]) == (0.5, 3, 2, 4)
     assert (hip["stance_rad"], knee["range_rad"]) == (0.05, [-0.1, 0.1])
     assert "inside its limits" in cli.refusal("inspect", path, "--set", "robot.stance=2")
     assert "0 legs" in cli.refusal("inspect", path, "--set", "robot.hold=*knee")

@@ -26,7 +26,7 @@ MOVED = {
     "proving": "validating",
     "nudge": "perturbation",
     "travel.steps": "stretch.steps",
-    "travel.forward": "stretch.forward_legs",
+    "travel.forward": "stretch.reward",
     "travel.turn_rad": "stretch.turn_rad",
     "travel.tilt_squared": "stretch.tilt_squared",
     "travel.fell": "stretch.fell",

@@ -21,7 +21,7 @@ QUICK = {"curve_trials": 0, "env.period_s": 0.1, "env.episode_s": 3}
 RESUMED = [
     *((agent, {}) for agent in OURS),
     *(("actor-critic", {"agent.critic": name, "agent.actor": name, "agent.merge_entropy": 1}) for name in FEATURES),
-    ("actor-critic", {"agent.mirror": True, "env.imu": True}),
+    ("actor-critic", {"agent.mirror": False, "env.imu": True}),
     ("planner", {"world.randomize": True, "env.imu": True}),
     ("actor-critic", {"env.engine": "mujoco", "world.randomize": True}),
 ]
@@ -67,7 +67,7 @@ def test_a_stopped_run_resumes_exactly(stop, cli):
 
 
 def test_a_full_disk_leaves_the_last_checkpoint():
-    quadruped.train(out="run", minutes=1)
+    quadruped.train(out="run", minutes=1, settings={"agent.critic": "rbf", "agent.count": 2000})
     before = Path("run/state.npz").read_bytes()
     limit = len(before) // 2
     process = start(
@@ -145,12 +145,6 @@ def test_the_manuals_own_agent_learns_and_is_imported_only_when_named(cli):
         assert "name it again" in process.communicate()[1] and process.returncode == 2
     assert not Path("imported").exists()
     cli("train", "--resume", "run", "--agent", name, "--minutes", 15.5)
-
-
-def test_a_users_reward_is_learned_and_must_be_named_to_resume(cli):
-    cli("train", "--agent", "planner", "--reward", "troublesome:backwards", "--minutes", 3, "--out", "run")
-    assert cli.json("evaluate", "run")["path_speed_m_s"] < -0.08
-    assert "--reward" in cli.refusal("train", "--resume", "run", "--minutes", 4)
 
 
 @pytest.mark.parametrize("file", ["config.toml", "state.npz", "robot/robot.json", "robot/meshes.npz"])

@@ -121,7 +121,7 @@ def test_robots_that_differ_only_in_a_shape_are_not_taken_for_each_other(cli):
 
 
 def test_runs_made_with_other_defaults_are_not_taken_for_todays(monkeypatch):
-    study = Study(seeds=1, set={"agent.mirror": True})
+    study = Study(seeds=1)
     before = plan(study)[0].name
     assert plan(study)[0].name == before
     monkeypatch.setattr(ActorCritic, "mirror_defaults", {"actor_rate": 0.1})

@@ -1,0 +1,28 @@
+"""One step, as an agent is told of it."""
+
+from typing import Any, NamedTuple
+
+
+class Motion(NamedTuple):
+    """How a robot's trunk moved in one step."""
+
+    forward_legs: float  # leg lengths along its own heading
+    sideways_legs: float  # to its left
+    turn_rad: float  # to the left
+    heading_rad: float  # the net turn since the episode began
+    tilt_rad: float
+
+
+class Transition(NamedTuple):
+    observation: Any
+    action: Any
+    reward: float
+    next_observation: Any
+    terminated: bool  # the task ended, as in a fall
+    truncated: bool  # only the episode's time ran out
+    info: dict[str, Any]
+    motion: Motion | None = None  # None where there is no robot
+
+    @property
+    def ends_episode(self) -> bool:
+        return self.terminated or self.truncated
