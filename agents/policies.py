@@ -3,6 +3,8 @@
 from quadruped.files import Arrays
 
 from .actor import GaussianActor
+from .cpg.mixer import Mixer
+from .cpg.policy import DrivenPolicy
 from .cycle import CyclePolicy
 from .features import FEATURES
 from .mixture_actor_critic import MixtureActor
@@ -12,8 +14,15 @@ from .saved import Saved, rebuilt
 from .spaces import BoxActions, States
 from .tables import GreedyPolicy
 
-POLICIES: tuple[type[Saved], ...] = (GaussianActor, MixtureActor, GreedyPolicy, CyclePolicy, NetworkPolicy)
-PARTS: tuple[type[Saved], ...] = (States, BoxActions, *FEATURES.values())
+POLICIES: tuple[type[Saved], ...] = (
+    GaussianActor,
+    MixtureActor,
+    GreedyPolicy,
+    CyclePolicy,
+    NetworkPolicy,
+    DrivenPolicy,
+)
+PARTS: tuple[type[Saved], ...] = (States, BoxActions, Mixer, *FEATURES.values())
 
 
 def policy_arrays(policy: Policy) -> Arrays:

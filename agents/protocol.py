@@ -1,14 +1,16 @@
 """What the training loop asks of an agent, and what it gives one."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from gymnasium import Space
 
 from quadruped import defaults
 
+from .legs import Legs
 from .stretch import Stretch
 from .transition import Transition
 
@@ -30,22 +32,32 @@ class TaskSpec:
     action_space: Space[Any]
     parts: Mapping[str, slice] = field(default_factory=dict)  # of the observation, by name
     period_s: float = defaults.PERIOD_S
+    episode_s: float = math.inf
     # If the body has a left-right symmetry, an action's image is `mirror_sign * action[mirror_order]`.
     mirror_order: np.ndarray | None = None
     mirror_sign: np.ndarray | None = None
     sensor_mirror_sign: tuple[float, ...] = ()  # what the mirror does to the numbers after the joint angles
     score: Score = mean_reward
     rewards_heading: bool = False  # whether the reward is known to favour the starting heading
+    legs: Legs | None = None  # on the drive task
 
     @property
     def targets_poses(self) -> bool:
-        """Whether an action is a target for the joint angles that are observed."""
-        return "angles" in self.parts
+        """Whether an action is a whole pose: a target for the observed angles, which they have time to reach."""
+        return "angles" in self.parts and "command" not in self.parts
 
     @property
     def heading_index(self) -> int | None:
         """Where the observation holds the heading over pi, if it does."""
         return self.parts["heading"].start if "heading" in self.parts else None
+
+
+class Lesson(NamedTuple):
+    """An episode that an agent asks for. One that has a `lesson` ends an episode by taking up another."""
+
+    command: tuple[float, float, float]
+    world: Mapping[str, Any]  # `world.*` settings, for those that the user has left out
+    world_seed: int  # lessons with the same seed and world have the same conditions
 
 
 class Agent(Protocol):

@@ -13,6 +13,7 @@ from .protocol import Agent, TaskSpec
 
 AGENTS = {
     "actor-critic": "actor_critic:ActorCritic",
+    "cpg": "cpg.agent:Cpg",
     "planner": "planner.agent:Planner",
     "cma-es": "cma_es:CmaEs",
     "natural-actor-critic": "natural_actor_critic:NaturalActorCritic",

@@ -1,35 +1,58 @@
 """What a stretch of steps achieved, for the agents that judge whole gaits."""
 
+import numpy as np
+
 from .saved import Saved
 from .transition import Transition
 
 
 class Stretch(Saved):
-    """Sums over steps. Where there is no robot, nothing turns or tilts."""
+    """Sums over steps, and the ends that they led to. Where there is no robot, only the reward is counted."""
 
     KIND = "stretch"
     STORED = {
         "steps": "steps",
         "reward": "reward",
+        "forward_legs": "forward_legs",
+        "sideways_legs": "sideways_legs",
         "turn_rad": "turn_rad",
-        "heading_rad": "heading_rad",
         "tilt_squared": "tilt_squared",
+        "slip_legs": "slip_legs",
+        "off_feet": "off_feet",
+        "lifts_legs": "lifts_legs",
+        "heading_rad": "heading_rad",
+        "command": "command",
         "fell": "fell",
     }
+    GROWS = True
 
     def __init__(self) -> None:
         self.steps = 0
         self.reward = 0.0
+        self.forward_legs = 0.0
+        self.sideways_legs = 0.0
         self.turn_rad = 0.0
-        self.heading_rad = 0.0  # the episode's net turn at the stretch's end
         self.tilt_squared = 0.0
+        self.slip_legs = 0.0
+        self.off_feet = 0.0
+        self.lifts_legs = np.zeros(1)  # each foot's greatest height
+        self.heading_rad = 0.0  # the episode's net turn at the stretch's end
+        self.command = np.zeros(3)  # the last
         self.fell = False
 
     def add(self, transition: Transition) -> None:
         self.steps += 1
         self.reward += transition.reward
-        if motion := transition.motion:
-            self.turn_rad += motion.turn_rad
-            self.heading_rad = motion.heading_rad
-            self.tilt_squared += motion.tilt_rad**2
-            self.fell = bool(transition.terminated)
+        motion = transition.motion
+        if motion is None:
+            return
+        self.forward_legs += motion.forward_legs
+        self.sideways_legs += motion.sideways_legs
+        self.turn_rad += motion.turn_rad
+        self.tilt_squared += motion.tilt_rad**2
+        self.slip_legs += motion.slip_legs
+        self.off_feet += motion.off_feet
+        self.lifts_legs = np.maximum(self.lifts_legs, motion.lifts_legs)
+        self.heading_rad = motion.heading_rad
+        self.command[:] = motion.command
+        self.fell = bool(transition.terminated)

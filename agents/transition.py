@@ -2,15 +2,21 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 
 class Motion(NamedTuple):
-    """How a robot's trunk moved in one step."""
+    """How a robot moved in one step."""
 
     forward_legs: float  # leg lengths along its own heading
     sideways_legs: float  # to its left
     turn_rad: float  # to the left
     heading_rad: float  # the net turn since the episode began
     tilt_rad: float
+    slip_legs: float  # of the average foot
+    off_feet: float  # the share of the step for which anything but a foot was down
+    lifts_legs: np.ndarray  # each foot's greatest height
+    command: tuple[float, float, float]  # what was asked: forward and sideways in m/s, and turn in rad/s
 
 
 class Transition(NamedTuple):

@@ -7,6 +7,7 @@ BUNDLED_ROBOTS = ("crawler", "strider")
 AGENT = "actor-critic"
 SEED = 0
 MINUTES = 40.0
+CPG_MINUTES = 30.0
 STUDY_SEEDS = 10
 ENGINE: Final = "bullet"
 ENGINES = ("bullet", "mujoco")

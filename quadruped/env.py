@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from quadruped import defaults
-from quadruped.agents.protocol import TaskSpec
+from quadruped.agents.protocol import Lesson, TaskSpec
 from quadruped.agents.transition import Motion
 from quadruped.errors import InputError, unknown
 from quadruped.physics import EngineName, default_hz, default_iterations, engine_named
@@ -24,8 +24,8 @@ from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import RobotLike, load_robot
 from quadruped.settings import Settings
+from quadruped.tasks.registry import TASKS, TaskName
 from quadruped.tasks.step import Movement, Reward, Step, step_of
-from quadruped.tasks.straight import Straight
 from quadruped.world import PUSH_INTERVAL_S, World, draw_episode, joints_named
 
 RESET_JITTER_RAD = 0.05
@@ -33,18 +33,26 @@ RENDER_MODES = ["human", "rgb_array"]
 
 
 class EnvSettings(Settings):
+    task: TaskName = "straight"
     engine: EngineName = defaults.ENGINE
     physics_hz: Annotated[int, Field(ge=60, le=10_000)] | None = None  # by default, to suit the robot
     solver_iterations: Annotated[int, Field(ge=1, le=10_000)] | None = None  # Bullet's; likewise
-    period_s: Annotated[float, Field(ge=0.01, le=5)] = defaults.PERIOD_S
+    period_s: Annotated[float, Field(ge=0.01, le=5)] | None = None  # by default, the task's
     episode_s: Annotated[float, Field(ge=1, le=3600)] = 20.0
     imu: bool = False
 
+    @property
+    def action_s(self) -> float:
+        """The period, whether or not it is set."""
+        return self.period_s or TASKS[self.task].default_period_s
+
     def resolved_for(self, robot: Robot) -> Self:
-        """With the defaults that depend on the robot filled in."""
-        physics_hz = self.physics_hz or default_hz(robot)
+        """With the defaults that depend on the robot and the task filled in."""
+        physics_hz = self.physics_hz or default_hz(robot, TASKS[self.task].least_hz[self.engine])
         iterations = self.solver_iterations or default_iterations(robot)
-        return self.model_copy(update={"physics_hz": physics_hz, "solver_iterations": iterations})
+        return self.model_copy(
+            update={"physics_hz": physics_hz, "solver_iterations": iterations, "period_s": self.action_s}
+        )
 
 
 class Frame(NamedTuple):
@@ -73,16 +81,17 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             raise unknown("render_mode", render_mode, RENDER_MODES)
         given = EnvSettings.checked(settings)
         self.world = world if isinstance(world, World) else World.checked(world or {}, "world.")
-        self.robot: Robot = load_robot(robot)
+        self.period_s = given.action_s
+        self.task = TASKS[given.task](load_robot(robot), given.imu, self.period_s, reward)
+        self.robot = self.task.robot
         self.settings = given.resolved_for(self.robot)
         assert self.settings.physics_hz and self.settings.solver_iterations
-        self.period_s = self.settings.period_s
-        self.task = Straight(self.robot, self.settings.imu, self.period_s, reward)
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": 1 / self.period_s}
         self.observers: list[Callable[[Frame], None]] = []
         self.action_space = gymnasium.spaces.Box(-1.0, 1.0, (len(self.robot.joints),), np.float32)
-        self.observation_space = gymnasium.spaces.Box(-1.0, 1.0, (self.task.layout.size,), np.float32)
+        bounds = self.task.layout.bounds.astype(np.float32)
+        self.observation_space = gymnasium.spaces.Box(-bounds, bounds)
 
         self._timing = Timing(self.period_s, self.settings.physics_hz)
         self._episode_steps = max(1, round(self.settings.episode_s / self.period_s))
@@ -109,16 +118,18 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             self.action_space,
             parts=self.task.layout.places,
             period_s=self.period_s,
+            episode_s=self.settings.episode_s,
             mirror_order=mirror.order if mirror else None,
             mirror_sign=mirror.sign if mirror else None,
             sensor_mirror_sign=self.task.layout.mirror_sign,
+            legs=self.task.legs,
             score=self.task.score,
             rewards_heading=self.task.rewards_heading,
         )
 
     @property
     def motion(self) -> Motion:
-        """How the trunk moved in the last step."""
+        """How the robot moved in the last step."""
         step = self.last_step
         return Motion(
             forward_legs=step.forward / step.leg_length,
@@ -126,20 +137,31 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             turn_rad=step.turn,
             heading_rad=step.heading,
             tilt_rad=step.tilt,
+            slip_legs=step.slip / step.leg_length,
+            off_feet=step.off_feet,
+            lifts_legs=step.lifts / step.leg_length,
+            command=step.command,
         )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        """`options` may have a `command`, as `drive` takes it, or an agent's whole `lesson`."""
         super().reset(seed=seed)
+        lesson: Lesson | None = (options or {}).get("lesson")
+        command = lesson.command if lesson else (options or {}).get("command")
         jitter_rad = self.np_random.uniform(-RESET_JITTER_RAD, RESET_JITTER_RAD, len(self.robot.joints))
         angles_rad = np.clip(self.robot.stance_rad + jitter_rad, *self.robot.limits_rad)
-        self.episode = draw_episode(self.world, self.robot, self.np_random)
+        world = self.world.filled_with(lesson.world) if lesson else self.world
+        world_rng = np.random.default_rng(lesson.world_seed) if lesson else self.np_random
+        self.episode = draw_episode(world, self.robot, world_rng)
         bumps = self.episode.conditions.bumps
         height_m = (bumps.height_m if bumps else 0.0) - float(self._kinematics.lowest_m(angles_rad).min())
         self.physics.reset(height_m, angles_rad, self.episode.conditions)
         self._controller = Controller(self.task.easing, self._timing, angles_rad, self.episode.latency_s)
-        self.task.reset()
+        self.task.reset(self.np_random)
+        if command is not None:
+            self.task.set_command(command)
         self._steps = 0
         self._heading_rad = 0.0
         if self.render_mode == "human":
@@ -170,8 +192,13 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         }
         for name, value in terms.items():
             info[f"reward_{name}"] = value
+        self.task.advance(self.np_random)
         truncated = self._steps >= self._episode_steps
         return self._observe(step.angles), float(sum(terms.values())), step.fell, truncated, info
+
+    def drive(self, forward_m_s: float, sideways_m_s: float, turn_rad_s: float) -> None:
+        """Set the drive task's command until the next call or reset. The next observation has it."""
+        self.task.set_command((forward_m_s, sideways_m_s, turn_rad_s))
 
     def shove(self, angle_rad: float) -> None:
         """Turn the robot where it stands, as a knock would. The next step reports the turn."""
@@ -228,7 +255,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         commands_rad = self._controller.commands_rad(targets_rad)
         track = self._advance_observed(commands_rad) if self.observers else physics.advance(commands_rad)
         footfalls = self._footing.measure(track, episode.conditions.bumps)
-        return Movement(action, track, footfalls, physics.effort(commands_rad, track))
+        return Movement(action, self.task.command, track, footfalls, physics.effort(commands_rad, track))
 
     def _advance_observed(self, commands_rad: np.ndarray) -> np.ndarray:
         physics = self.physics
@@ -253,4 +280,4 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         if self.episode.noise_rad:
             for reading_rad in readings_rad.values():
                 reading_rad += self.np_random.normal(0.0, self.episode.noise_rad, len(reading_rad))
-        return self.task.layout.observation(readings_rad)
+        return self.task.layout.observation({**readings_rad, **self.task.readings})

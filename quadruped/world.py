@@ -1,6 +1,7 @@
 """Imperfect worlds. Each setting is a number, or a [low, high] that every episode draws from."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -79,6 +80,11 @@ class World(Settings):
     def is_even_handed(self) -> bool:
         """Whether it treats left and right alike, on average."""
         return not (self.weak_joint or self.stuck_joint or sum(self.spread("side_slope_deg") or ()))
+
+    def filled_with(self, settings: Mapping[str, Any]) -> "World":
+        """This world, with those of the settings in which it is perfect."""
+        unset = {name: value for name, value in settings.items() if self.spread(name) is None}
+        return World.checked(self.model_dump() | unset, "world.") if unset else self
 
     def in_words(self) -> str:
         """Its settings, as they are typed. Empty for the perfect world."""

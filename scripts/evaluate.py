@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from quadruped.reports.terminal import print_table
-from quadruped.reports.verdict import run_verdict
+from quadruped.reports.verdict import obedience, run_verdict
 from quadruped.runs.stress import stress_table, stress_test
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import conditions, load_run
@@ -13,12 +13,14 @@ from quadruped.scripts.options import conditions, load_run
 def run(options: Namespace) -> None:
     tested = load_run(options)
     changes = conditions(tested, options)
-    result = tested.evaluate(**changes)
+    result = tested.evaluate(drive=options.drive, **changes)
     if not options.json:
-        print(run_verdict(tested, result), flush=True)
+        print(obedience(result, options.drive) if options.drive else run_verdict(tested, result), flush=True)
     stress = stress_test(tested, **changes) if options.stress else {}
     if options.json:
         figures = {name: None if value != value else value for name, value in vars(result).items()}  # JSON has no NaN
+        if limits := figures.pop("limits", None):
+            figures["limits"] = limits._asdict()
         print(json.dumps(figures | stress))
     elif stress:
         print_table(stress_table(stress))

@@ -12,6 +12,7 @@ from quadruped.errors import InputError
 
 BUNDLED = " or ".join(defaults.BUNDLED_ROBOTS)
 ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF or xacro file"
+MINUTES_HELP = f"default: {defaults.MINUTES:g}, or {defaults.CPG_MINUTES:g} for cpg"
 BENCHMARK_PARTS = ("simulation", "commands", "learners", "recording", "learning", "studies")
 
 
@@ -49,7 +50,7 @@ def _train(parser: ArgumentParser) -> None:
     add("--robot", metavar="NAME|FILE", help=f"{ROBOT_HELP} (default: {defaults.ROBOT})")
     add("--agent", metavar="NAME", help=f"{', '.join(AGENTS)}, or package.module:Class (default: {defaults.AGENT})")
     add("--seed", type=int, metavar="N", help=f"default: {defaults.SEED}")
-    add("--minutes", type=float, metavar="M", help=f"robot time, in total (default: {defaults.MINUTES:g})")
+    add("--minutes", type=float, metavar="M", help=f"robot time, in total ({MINUTES_HELP})")
     add("--out", metavar="RUN", help=f"a new folder for the run (default: one under {defaults.RUNS_FOLDER}/)")
     _add_engine(parser)
     add("--config", metavar="FILE.toml", help="settings, which the other options override")
@@ -66,6 +67,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     _add_run(parser)
     _add_conditions(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _add_drive(parser, "measure how it obeys this command")
     parser.add_argument("--stress", action="store_true", help="also find where it stops walking")
 
 
@@ -83,6 +85,7 @@ def _record(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="FILE", help=".mp4, .gif, or .png for a film strip")
     add("--seconds", type=float, default=defaults.VIDEO_S, metavar="S", help="default: %(default)g")
     add("--montage", action="store_true", help="show several moments of training side by side")
+    _add_drive(parser, "in place of a tour of commands")
     _add_conditions(parser)
 
 
@@ -109,7 +112,7 @@ def _compare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--agents", metavar="A,B", help=f"default: {defaults.AGENT}")
     add("--robots", "--robot", metavar="A,B", help=f"names or files (default: {defaults.ROBOT})")
-    add("--minutes", type=float, metavar="M", help=f"robot time for each run (default: {defaults.MINUTES:g})")
+    add("--minutes", type=float, metavar="M", help=f"robot time for each run ({MINUTES_HELP})")
     add("--out", type=Path, required=True, metavar="DIR")
     _add_engine(parser)
     add("--config", type=Path, metavar="FILE.toml", help="the study, which the other options override")
@@ -173,6 +176,11 @@ def _add_conditions(parser: ArgumentParser) -> None:
     parser.add_argument("--physics-hz", type=int, metavar="N", help="steps of the physics a second")
     parser.add_argument("--perfect-world", action="store_true", help="in place of the one it was trained in")
     _add_set(parser, "world.slope_deg=10")
+
+
+def _add_drive(parser: ArgumentParser, purpose: str) -> None:
+    names = ("FORWARD_M_S", "SIDEWAYS_M_S", "TURN_RAD_S")
+    parser.add_argument("--drive", type=float, nargs=3, metavar=names, help=f"{purpose}; left is positive")
 
 
 def _add_seeds_and_workers(parser: ArgumentParser) -> None:

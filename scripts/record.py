@@ -9,7 +9,9 @@ from quadruped.scripts.options import conditions, load_run
 
 def run(options: Namespace) -> None:
     recorded = load_run(options)
-    record(recorded, options.out, options.seconds, options.montage, **conditions(recorded, options))
+    record(
+        recorded, options.out, options.seconds, options.montage, drive=options.drive, **conditions(recorded, options)
+    )
     print(f"Wrote {options.out}")
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import Any
 
 from quadruped.agents.registry import AGENTS, make_agent
@@ -34,6 +35,11 @@ def commands(options: Options) -> Iterator[dict[str, Any]]:
     planner = cost_of("train", "--agent", "planner", "--minutes", 20, "--out", scratch / "planner")
     yield row("planner, 20 minutes: s", planner.clock_s)
     yield row("planner, 20 minutes: share outside physics", 1 - planner.physics_s / planner.clock_s)
+    cpg = cost_of("train", "--agent", "cpg", "--out", scratch / "cpg")
+    yield row("cpg: s", cpg.clock_s)
+    if find_spec("mujoco"):
+        cpg = cost_of("train", "--agent", "cpg", "--engine", "mujoco", "--out", scratch / "cpg-mujoco")
+        yield row("cpg, MuJoCo: s", cpg.clock_s, "plain train", default.clock_s)
     for robot in options.robots:
         inspect = cost_of("inspect", robot_file(robot), "--picture", scratch / "stance.png")
         yield row(f"inspect {robot_file(robot).name}: s", inspect.clock_s)
@@ -64,7 +70,7 @@ def learners(options: Options) -> Iterator[dict[str, Any]]:
     """Acting and learning between real steps of the environment, so with caches as cold as they really are."""
     with QuadrupedEnv() as env:
         for name in AGENTS:
-            if name in ("sac", "ppo", "planner"):
+            if name in ("sac", "ppo", "planner", "cpg"):
                 continue
             laps = train_bare(make_agent(name, env.task_spec, 0, {}), env, LEARNER_STEPS)
             agent_us, step_us = (1e6 * laps[WARM_UP_STEPS:].mean(axis=0)).tolist()

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
 
+from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.cycle import CyclePolicy
+from quadruped.agents.protocol import Policy
 from quadruped.agents.spaces import BoxActions
+from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.export.program import program_of
 from quadruped.files import csv_text, write_text
-from quadruped.physics.controller import Easing
+from quadruped.robot.model import Robot
 from quadruped.runs.folder import file_name
 from quadruped.runs.gait_figures import cycle_length
 from quadruped.runs.gait_test import gait_test, trace_trial
@@ -23,25 +26,34 @@ from quadruped.tasks.verdict import Gait
 NUMBERS_PER_LINE = 8
 
 
-def open_loop(run: Run) -> tuple[CyclePolicy, Gait]:
-    """The cycle of poses that the policy settles into, and its gait test."""
-    with run.make_test_env() as env:
-        if isinstance(run.policy, CyclePolicy):
-            poses = run.policy.poses.clip(-1, 1)
-        else:
-            actions = np.array([step.action for step in trace_trial(env, run.policy).steps])
-            poses = actions[-cycle_length(actions, env.period_s) :]
-        cycle = CyclePolicy(BoxActions(env.action_space), poses)
-        return cycle, gait_test(env, cycle)
+class OpenLoop(NamedTuple):
+    """A gait as it is played with no readings."""
+
+    policy: Policy
+    poses: np.ndarray  # of its cycle, going forward
+    period_s: float  # between them
+
+
+def _open_loop(env: QuadrupedEnv, policy: Policy) -> OpenLoop:
+    if isinstance(policy, DrivenPolicy):
+        return OpenLoop(policy.open_loop(), *policy.forward_cycle())
+    if isinstance(policy, CyclePolicy):
+        poses = policy.poses.clip(-1, 1)
+    else:  # the cycle that it settles into
+        actions = np.array([step.action for step in trace_trial(env, policy).steps])
+        poses = actions[-cycle_length(actions, env.period_s) :]
+    return OpenLoop(CyclePolicy(BoxActions(env.action_space), poses), poses, env.period_s)
 
 
 def export(run: Run, kind: str, out: Path, only_open_loop: bool = False) -> tuple[list[Path], Gait]:
     """Returns the files written, and how the gait does open loop."""
-    cycle, gait = open_loop(run)
+    with run.make_test_env() as env:
+        blind = _open_loop(env, run.policy)
+        gait = gait_test(env, blind.policy)
     if kind == "csv":
-        texts = {out: _table(run, cycle.poses)}
+        texts = {out: _table(run.robot, blind.poses, blind.period_s)}
     else:
-        context = _context(run, cycle) | {"program": program_of(cycle if only_open_loop else run.policy)}
+        context = _context(env, blind.policy if only_open_loop else run.policy, blind.poses)
         templates = {out: "gait.py.jinja"}
         if kind == "c":
             # The Arduino IDE wants a sketch in a folder of its own name.
@@ -59,9 +71,8 @@ def export(run: Run, kind: str, out: Path, only_open_loop: bool = False) -> tupl
     return list(texts), gait
 
 
-def _table(run: Run, poses: np.ndarray) -> str:
+def _table(robot: Robot, poses: np.ndarray, period_s: float) -> str:
     """A row for each joint of each pose, so that every number has its name and unit."""
-    robot, period_s = run.robot, run.config.env.period_s
     headings = [
         "pose",
         "time_s",
@@ -93,14 +104,17 @@ def _table(run: Run, poses: np.ndarray) -> str:
     return csv_text([headings, *rows])
 
 
-def _context(run: Run, cycle: CyclePolicy) -> dict[str, Any]:
+def _context(env: QuadrupedEnv, policy: Policy, cycle: np.ndarray) -> dict[str, Any]:
+    limits = env.task.limits_of(policy)
     return {
-        "robot": run.robot,
-        "joints": len(run.robot.joints),
-        "imu_spans_rad": [part.reach[0] for part in IMU] if run.config.env.imu else [],
-        "period_s": run.config.env.period_s,
-        "cycle_rad": run.robot.angles_rad(cycle.poses),
-        "easing": Easing.for_poses(run.robot, run.config.env.period_s),
+        "program": program_of(policy, is_drivable=bool(limits)),
+        "limits": None if isinstance(policy, CyclePolicy) else limits,  # a bare cycle obeys no command
+        "robot": env.robot,
+        "joints": len(env.robot.joints),
+        "imu_spans_rad": [part.reach[0] for part in IMU] if env.settings.imu else [],
+        "period_s": env.period_s,
+        "cycle_rad": env.robot.angles_rad(cycle),
+        "easing": None if limits else env.task.easing,  # the drive task's targets go to the servos as they are
     }
 
 
@@ -124,6 +138,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.filters |= {
         "c_array": lambda values: "{" + _numbers(np.asarray(values, np.float32), "f") + "}",
+        "c_float": lambda value: _numbers([value], "f").strip(" ,\n"),
         "c_string": _c_string,
         "tuple": lambda values: f"({_numbers(values)})",
         "python_string": ascii,

@@ -1,4 +1,4 @@
-"""A policy reduced to one of three small programs, which the templates know how to write."""
+"""A policy reduced to one of four small programs, which the templates know how to write."""
 
 import math
 from typing import Any
@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from quadruped.agents.actor import LEAST_SWING, GaussianActor
-from quadruped.agents.cycle import MAX_ERROR_RAD, CyclePolicy
+from quadruped.agents.cpg.mixer import WAKING_SHARE
+from quadruped.agents.cpg.policy import HEADING_GAIN_HZ, HEADING_LAG_S, MOST_CORRECTION, DrivenPolicy
+from quadruped.agents.cycle import MAX_ERROR_RAD, NO_HEADING, CyclePolicy
 from quadruped.agents.features.fixed import Grid, Linear
 from quadruped.agents.network import NetworkPolicy
 from quadruped.agents.protocol import Policy
@@ -17,8 +19,10 @@ MAX_TABLE_CELLS = 4096
 INSTEAD = "Export its cycle of poses with --open-loop or --format csv."
 
 
-def program_of(policy: Policy) -> dict[str, Any]:
-    """A "cycle" of poses, a "network" of layers, or a "table" with a pose for each cell of a grid."""
+def program_of(policy: Policy, is_drivable: bool) -> dict[str, Any]:
+    """A "cycle" of poses, a "network" of layers, a "table" with a pose for each cell, or a "driven" blend."""
+    if isinstance(policy, DrivenPolicy):
+        return _driven(policy)
     if isinstance(policy, CyclePolicy):
         return {
             "kind": "cycle",
@@ -31,6 +35,8 @@ def program_of(policy: Policy) -> dict[str, Any]:
         return {"kind": "network", "layers": policy.layers, "components": 1, "sigmas": [], "mode": []}
     if not isinstance(policy, GaussianActor | GreedyPolicy):
         raise InputError(f"This policy is your own code, which cannot be translated. {INSTEAD}")
+    if is_drivable:
+        raise InputError(f"On the drive task, the gaits of cpg, sac and ppo are exported. {INSTEAD}")
     features = policy.features
     if isinstance(policy, GaussianActor) and isinstance(features, Linear):
         scales = features(np.ones(len(policy.states))).values
@@ -54,3 +60,20 @@ def program_of(policy: Policy) -> dict[str, Any]:
         f"A policy on {features.size:,} {type(features).__name__.lower()} features is not exported: its weights "
         f"would not fit a small board. Linear features and grids of up to {MAX_TABLE_CELLS} cells are. {INSTEAD}"
     )
+
+
+def _driven(policy: DrivenPolicy) -> dict[str, Any]:
+    mixer = policy.mixer
+    return {
+        "kind": "driven",
+        "cycles": mixer.cycles,
+        "cycles_hz": mixer.cycles_hz,
+        "stance": mixer.stance,
+        "efforts": policy.efforts,
+        "most_change": mixer.period_s / mixer.ramp_s,
+        "waking_share": WAKING_SHARE,
+        "heading_index": policy.heading_index if policy.limits.turn_rad_s else NO_HEADING,
+        "heading_gain_hz": HEADING_GAIN_HZ,
+        "heading_share": min(1.0, mixer.period_s / HEADING_LAG_S),
+        "most_correction": MOST_CORRECTION,
+    }

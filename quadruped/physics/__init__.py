@@ -13,7 +13,7 @@ from quadruped.physics.servo import Servos, swing_rad_s
 from quadruped.robot.model import Robot
 
 EngineName = Literal["bullet", "mujoco"]
-LEAST_DEFAULT_HZ = 100
+LEAST_HZ = 100
 MAX_SWING_RAD = 0.5  # of a servo's position loop in a step
 ITERATIONS = (40, 100)  # the least and the most
 ITERATIONS_PER_ROOT = 6  # of the ratio of a rotor's inertia to its link's
@@ -36,9 +36,9 @@ def engine_named(name: str) -> Engine:
     return cast(Engine, importlib.import_module(f"{__name__}.{name}_engine"))
 
 
-def default_hz(robot: Robot) -> int:
+def default_hz(robot: Robot, least_hz: int = LEAST_HZ) -> int:
     """A whole number of steps in each frame of the servos, and more for quick ones."""
-    steps_in_frame = math.ceil(max(LEAST_DEFAULT_HZ, swing_rad_s(robot) / MAX_SWING_RAD) * FRAME_S)
+    steps_in_frame = math.ceil(max(least_hz, swing_rad_s(robot) / MAX_SWING_RAD) * FRAME_S)
     return round(steps_in_frame / FRAME_S)
 
 

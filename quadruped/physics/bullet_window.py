@@ -1,19 +1,22 @@
 """PyBullet's window, as a program of its own that shows the poses it is sent.
 
 PyBullet allows one window a process, prints from its own threads, and ends the process when there is no
-display. Here none of that touches the caller, which pickles to standard input and reads a byte for each answer.
+display. Here none of that touches the caller, which pickles to standard input and reads a line for each answer:
+the letters that have been pressed.
 """
 
 import os
 import pickle
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pybullet_data
 
+from quadruped.physics.bullet_captions import Captions
 from quadruped.physics.bullet_engine import add_bumps, base_frame
 from quadruped.physics.bullet_model import load, pybullet
 from quadruped.physics.bumps import Bumps
@@ -55,10 +58,13 @@ class Viewer:
         self._joints = [link[0] for link in links if link[2] != pybullet.JOINT_FIXED]
         self._speed, self._paused = speed, False
         self._due = self._drawn = time.perf_counter()
-        self._caption, self._caption_id = "", -1
+        self._captions = Captions()
+        self._lines: Sequence[str] = ()
+        self.letters = ""  # pressed since the last answer
 
-    def show(self, step_s: float, state: State, bumps: Bumps | None) -> None:
+    def show(self, step_s: float, state: State, bumps: Bumps | None, lines: Sequence[str]) -> None:
         """Show the state when it is due."""
+        self._lines = lines
         now = time.perf_counter()
         self._due = max(self._due + step_s / self._speed, now - MAX_LAG_S)
         time.sleep(max(0.0, self._due - now))
@@ -90,7 +96,8 @@ class Viewer:
             if self._bump_centres_m.get(bump) != centre_m:
                 pybullet.resetBasePositionAndOrientation(self._bumps[bump], centre_m, LEVEL)
         self._bump_centres_m = dict(enumerate(centres_m))
-        self._write_caption()
+        pace = "paused" if self._paused else f"{self._speed:g}x"
+        self._captions.show([f"up, down: playback   {pace}", "space: pause   q: close", *self._lines], self._aim_m)
 
     def _read_keys(self) -> None:
         for key, event in pybullet.getKeyboardEvents().items():
@@ -98,21 +105,10 @@ class Viewer:
                 continue
             if key in QUIT:
                 raise EOFError
+            if ord("a") <= key <= ord("z"):
+                self.letters += chr(key)
             self._paused ^= key in PAUSE
             self._speed = float(np.clip(self._speed * 2.0 ** ((key in FASTER) - (key in SLOWER)), *SPEEDS))
-
-    def _write_caption(self) -> None:
-        caption = "paused" if self._paused else f"{self._speed:g}x"
-        if caption != self._caption:  # writing text takes PyBullet a whole frame
-            self._caption = caption
-            self._caption_id = pybullet.addUserDebugText(
-                caption,
-                (0, 0, 0.5 * self._radius_m),
-                textColorRGB=(0.1, 0.1, 0.15),
-                textSize=1.6,
-                parentObjectUniqueId=self._body,
-                replaceItemUniqueId=self._caption_id,
-            )
 
 
 def serve() -> None:
@@ -124,7 +120,8 @@ def serve() -> None:
 
     viewer = Viewer(*receive())
     try:
-        while answers.write(b"."):
+        while answers.write(f"{viewer.letters}\n".encode()):
+            viewer.letters = ""
             viewer.show(*receive())
     except (EOFError, BrokenPipeError, pybullet.error):  # either side has closed
         os._exit(0)

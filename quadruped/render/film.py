@@ -28,6 +28,7 @@ class Shot(NamedTuple):
     time_s: float
     state: State
     conditions: Conditions
+    note: str = ""  # what the robot was asked to do
 
 
 @functools.cache
@@ -58,7 +59,9 @@ def film(robot: Robot, shots: Iterable[Shot], title: str, size: tuple[int, int] 
         ahead_m = shot.state.position_m + velocity_m_s * FOLLOW_LAG_S
         aim_m += (ahead_m - aim_m) / (FOLLOW_LAG_S * FPS)
         picture = camera.picture(shot.state, shot.conditions, aim_m.tolist())
-        yield captioned(picture, title, f"{shot.time_s:.1f} s    {math.hypot(*velocity_m_s[:2]):.2f} m/s")
+        yield captioned(
+            picture, title, f"{shot.note}    {shot.time_s:.1f} s    {math.hypot(*velocity_m_s[:2]):.2f} m/s"
+        )
 
 
 def film_strip(robot: Robot, stride: Sequence[Shot], title: str) -> np.ndarray:

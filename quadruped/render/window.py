@@ -4,6 +4,7 @@ import contextlib
 import pickle
 import subprocess
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from quadruped.errors import InputError
@@ -21,6 +22,8 @@ class Window:
         """Opens it, to run at `speed` times real time. Raises InputError where there is no display."""
         self.is_open = True
         self._unshown_s = 0.0
+        self._lines: Sequence[str] = ()
+        self._letters = ""
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "quadruped.physics.bullet_window"],
             stdin=subprocess.PIPE,
@@ -38,8 +41,16 @@ class Window:
     def show(self, elapsed_s: float, state: State, bumps: Bumps | None) -> None:
         self._unshown_s += elapsed_s
         if self.is_open and self._unshown_s >= LEAST_FRAME_S:
-            self._send(self._unshown_s, state, bumps)
+            self._send(self._unshown_s, state, bumps, self._lines)
             self._unshown_s = 0.0
+
+    def write(self, lines: Sequence[str]) -> None:
+        self._lines = lines
+
+    def take_letters(self) -> str:
+        letters = self._letters
+        self._letters = ""
+        return letters
 
     def close(self) -> None:
         self.is_open = False
@@ -53,6 +64,7 @@ class Window:
         with contextlib.suppress(OSError):
             pickle.dump(message, requests)
             requests.flush()
-            if answers.read(1):
+            if answer := answers.readline():
+                self._letters += answer.decode().strip()
                 return
         self.close()

@@ -12,8 +12,8 @@ from quadruped.runs.run import Run
 from quadruped.settings import dotted
 from quadruped.tasks.verdict import Gait
 
-QUICKEST_AGENT = "planner"
-QUICKEST_MINUTES = 20.0
+BEST_AGENT = "cpg"
+LEAST_LONGER_MINUTES = 20.0
 
 
 def run_arguments(run: Run | Trainer) -> str:
@@ -26,19 +26,20 @@ def next_commands(run: Run, gait: Gait) -> dict[str, str]:
     """Commands to suggest after training, by what each is for. They keep the user's options."""
     arguments = run_arguments(run)
     watch = f"play {arguments}"
+    commands = {}
     # With their own reward, walking may not be what the user wants.
+    if not gait.clean and not run.config.reward and run.config.agent_name != BEST_AGENT:
+        options = shlex.join([*_robot_options(run.config), *_surroundings(run)])
+        commands[f"try {BEST_AGENT}, which learns the best gaits"] = f"train --agent {BEST_AGENT} --robot {options}"
     if gait.walks or run.config.reward:
         return {
-            "watch it": watch,
+            "drive it" if gait.limits else "watch it": watch,
             "make a video": f"record {arguments} --out gait.mp4",
             "see a report": f"report {arguments}",
-        }
-    commands = {}
-    if run.config.agent_name != QUICKEST_AGENT:
-        options = shlex.join([*_robot_options(run.config), *_surroundings(run)])
-        train = f"train --agent {QUICKEST_AGENT} --minutes {QUICKEST_MINUTES:g} --robot {options}"
-        commands[f"try the {QUICKEST_AGENT}, which learns fastest"] = train
-    commands["train for longer"] = f"train --resume {arguments} --minutes {max(QUICKEST_MINUTES, 2 * run.minutes):g}"
+        } | commands
+    commands["train for longer"] = (
+        f"train --resume {arguments} --minutes {max(LEAST_LONGER_MINUTES, 2 * run.minutes):g}"
+    )
     if gait.world:
         commands["see if it walks in a perfect world"] = f"evaluate {arguments} --perfect-world"
     commands["check forward, the stance and the servos"] = f"inspect {shlex.join(_robot_options(run.config))}"
@@ -50,9 +51,10 @@ def _robot_options(config: RunConfig) -> list[str]:
 
 
 def _surroundings(run: Run) -> list[str]:
-    """The options for the environment and the world, where they are not the defaults."""
-    usual = EnvSettings().resolved_for(run.robot).model_dump()
-    env = {name: value for name, value in run.config.env.model_dump().items() if value != usual[name]}
+    """The options for the environment and the world, where they are not the defaults and suit any task."""
+    usual = EnvSettings(task=run.config.env.task).resolved_for(run.robot).model_dump()
+    chosen = run.config.env.model_dump(exclude={"period_s", "episode_s"})
+    env = {name: value for name, value in chosen.items() if value != usual[name]}
     return _set_options({"env": env, "world": run.config.world.model_dump(exclude_defaults=True)})
 
 

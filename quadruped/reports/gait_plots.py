@@ -14,6 +14,7 @@ from quadruped.runs.run import Run
 from quadruped.tasks.trace import Trace
 
 SHOWN_S = 3.2  # the end of the trial
+SMOOTHING_S = 0.15
 MAX_DRAWN_CELLS = 4096
 
 
@@ -55,6 +56,25 @@ def path_from_above(trace: Trace) -> Figure:
     axes.set_aspect("equal", adjustable="datalim")
     axes.set(xlabel="ahead (m)", ylabel="left (m)")
     axes.legend(frameon=False)
+    return figure
+
+
+def velocities(trace: Trace) -> Figure:
+    """Asked against achieved, which is smoothed to take out the wag of each stride."""
+    figure, axes = new_figure(height=4.6, rows=3, sharex=True)
+    period_s = trace.steps[0].period
+    times_s = period_s * np.arange(1, len(trace.steps) + 1)
+    asked = np.array([step.command for step in trace.steps])
+    made = np.array([(step.forward, step.sideways, step.turn) for step in trace.steps]) / period_s
+    weights = np.exp(-0.5 * ((times_s[:, None] - times_s) / SMOOTHING_S) ** 2)
+    smoothed = weights @ made / weights.sum(axis=1, keepdims=True)
+    for axis, (panel, label) in enumerate(zip(axes, ("forward (m/s)", "sideways (m/s)", "turn (rad/s)"))):
+        panel.step(times_s, asked[:, axis], color="grey", ls="--", label="asked")
+        panel.plot(times_s, smoothed[:, axis], color=COLOURS[0], label="achieved")
+        panel.set_ylabel(label)
+    axes[1].sharey(axes[0])
+    axes[0].legend(frameon=False)
+    axes[-1].set_xlabel("time (s)")
     return figure
 
 

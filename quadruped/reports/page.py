@@ -23,6 +23,7 @@ from quadruped.runs.gait_test import trace_trial
 from quadruped.runs.recording import record
 from quadruped.runs.run import Run, load
 from quadruped.runs.stress import saved_stress, stress_table
+from quadruped.runs.tour import trace_tour
 from quadruped.studies.compare import INDEX, read_study
 from quadruped.studies.pool import usable_cores
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
@@ -74,6 +75,8 @@ def _run_section(run: Run) -> dict[str, Any]:
     else:
         with run.make_test_env() as env:
             trace = trace_trial(env, run.policy)
+            if env.task.limits_of(run.policy):
+                plots["Asked and achieved velocity, in the video"] = gait_plots.velocities(trace_tour(env, run.policy))
         section["figures"] = _form_figures(result) | stride_figures(run.robot, trace)
         plots["Footfalls"] = gait_plots.footfalls(run.robot, trace)
         plots["Path from above"] = gait_plots.path_from_above(trace)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from quadruped.agents.limits import Limits
 from quadruped.runs.gait_test import TRIAL_S
 from quadruped.runs.run import Run
 from quadruped.runs.subjects import MeanReturn
@@ -34,8 +35,29 @@ def verdict(gait: Gait) -> str:
         sentences = [f"It walks, at {speed}.", f"The gait is not clean: {_listed(gait.faults)}."]
     else:
         sentences = [f"It does not walk: {_listed(gait.faults)}.", f"It gains {speed}."]
-    sentences += [gait.strain, f"That is in {world_in_words(gait.world)}."]
+    sentences += [gait.strain, f"That is in {world_in_words(gait.world)}.", _reach(gait.limits)]
     return " ".join(filter(None, sentences))
+
+
+def obedience(gait: Gait, command: Sequence[float]) -> str:
+    """What it made of a command."""
+    made = "It falls." if gait.fell else f"It makes {_velocity(gait.forward_m_s, gait.sideways_m_s, gait.turn_rad_s)}."
+    where = f"That is in {world_in_words(gait.world)}."
+    return f"It is asked for {_velocity(*command)}. {made} {where} {_reach(gait.limits)}"
+
+
+def _velocity(forward_m_s: float, sideways_m_s: float, turn_rad_s: float) -> str:
+    return f"{forward_m_s:z.3f} m/s forward, {sideways_m_s:z.3f} m/s sideways and a turn of {turn_rad_s:z.2f} rad/s"
+
+
+def _reach(limits: Limits | None) -> str:
+    if not limits:
+        return ""
+    sideways = f"{limits.sideways_m_s:.2f} m/s sideways" if limits.sideways_m_s else "not sideways"
+    return (
+        f"It takes commands of up to {limits.forward_m_s:.2f} m/s forward, {limits.backward_m_s:.2f} m/s back "
+        f"and {limits.turn_rad_s:.2f} rad/s of turn, {'and' if limits.sideways_m_s else 'but'} {sideways}."
+    )
 
 
 def world_in_words(settings: str) -> str:

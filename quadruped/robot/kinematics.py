@@ -1,5 +1,7 @@
 """Where a robot's parts are, given its joint angles."""
 
+from functools import cached_property
+
 import numpy as np
 
 from quadruped.robot.geometry import balls, skew, transformed
@@ -18,6 +20,16 @@ class Kinematics:
         # A joint's pose in its parent is the first, plus sin(angle) times the second, plus 1 - cos(angle) the third.
         self.rodrigues = origins, origins @ cross, origins @ cross @ cross
         self.hulls = [balls(body.collisions) for body in mechanism.bodies]
+        self._axes = np.array([joint.axis for joint in mechanism.joints]).reshape(-1, 3, 1)
+        self._foot_bodies = [leg.foot_body for leg in mechanism.legs]
+        self._tips_m = np.array([[*leg.tip_m, 1.0] for leg in mechanism.legs]).reshape(-1, 4, 1)
+        self.leg_of_joints = np.zeros(len(mechanism.joints), int)
+        for number, leg in enumerate(mechanism.legs):
+            self.leg_of_joints[list(leg.joints)] = number
+
+    @cached_property
+    def leg_length_m(self) -> float:
+        return self.mechanism.leg_length_m
 
     def body_poses(self, angles_rad: np.ndarray) -> np.ndarray:
         """Each body's 4 x 4 pose."""
@@ -32,9 +44,11 @@ class Kinematics:
 
     def feet_m(self, angles_rad: np.ndarray) -> np.ndarray:
         """The tip of each leg."""
-        legs = self.mechanism.legs
-        tips = np.array([[*leg.tip_m, 1.0] for leg in legs])[:, :, None]
-        return (self.body_poses(angles_rad)[..., [leg.foot_body for leg in legs], :, :] @ tips)[..., :3, 0]
+        return self.feet_in(self.body_poses(angles_rad))
+
+    def feet_in(self, poses: np.ndarray) -> np.ndarray:
+        """The tip of each leg, from the `body_poses`."""
+        return np.asarray(poses[..., self._foot_bodies, :, :] @ self._tips_m)[..., :3, 0]
 
     def centre_of_mass_m(self, angles_rad: np.ndarray) -> np.ndarray:
         """Of the whole robot, in one pose."""
@@ -44,8 +58,11 @@ class Kinematics:
 
     def axes(self, angles_rad: np.ndarray) -> np.ndarray:
         """The direction that each joint turns about."""
-        local = np.array([joint.axis for joint in self.mechanism.joints])[:, :, None]
-        return (self.body_poses(angles_rad)[..., 1:, :3, :3] @ local)[..., 0]
+        return self.axes_in(self.body_poses(angles_rad))
+
+    def axes_in(self, poses: np.ndarray) -> np.ndarray:
+        """The joints' directions, from the `body_poses`."""
+        return np.asarray(poses[..., 1:, :3, :3] @ self._axes)[..., 0]
 
     def lowest_m(self, angles_rad: np.ndarray) -> np.ndarray:
         """The height of each body's lowest point in one pose."""

@@ -1,6 +1,6 @@
 """A robot, resolved: everything that an engine, a view or an export needs to know."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -120,11 +120,24 @@ class Robot(Mechanism):
     stance_rad: np.ndarray
     low_rad: np.ndarray  # the working range: what -1 and 1 mean
     high_rad: np.ndarray
+    wide_low_rad: np.ndarray  # the range for smooth gaits, which keep their balance over a wider one
+    wide_high_rad: np.ndarray
     mirror: Mirror | None
     colliding_bodies: tuple[tuple[int, int], ...] = ()  # pairs that can meet in the working range
+    wide_colliding_bodies: tuple[tuple[int, int], ...] = ()
     stands: bool = False
     repairs: tuple[str, ...] = ()
 
     def angles_rad(self, scaled: np.ndarray) -> np.ndarray:
         """Joint angles for values from -1 to 1."""
         return self.low_rad + (scaled + 1.0) / 2.0 * (self.high_rad - self.low_rad)
+
+    def action_for(self, angles_rad: np.ndarray) -> np.ndarray:
+        """The inverse of `angles_rad`."""
+        return np.asarray(2.0 * (angles_rad - self.low_rad) / (self.high_rad - self.low_rad) - 1.0)
+
+    def widened(self) -> "Robot":
+        """The robot with the wide range as its working range."""
+        return replace(
+            self, low_rad=self.wide_low_rad, high_rad=self.wide_high_rad, colliding_bodies=self.wide_colliding_bodies
+        )

@@ -46,6 +46,8 @@ def build_robot(path: Path, overrides: Overrides, engine: Engine) -> Robot:
                 stance_rad=stance_rad,
                 low_rad=stance_rad,
                 high_rad=stance_rad,
+                wide_low_rad=stance_rad,
+                wide_high_rad=stance_rad,
                 mirror=find_mirror(mechanism, stance_rad),
             )
             for stance_rad, _ in stances

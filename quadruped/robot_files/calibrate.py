@@ -21,6 +21,7 @@ from quadruped.robot_files.stance import balanced
 STANDING_S = 2.0
 STANDING_TILT_RAD = math.radians(10)
 REACHES_RAD = (0.6, 0.5, 0.42, 0.35, 0.29, 0.24, 0.2, 0.16, 0.12)
+WIDE_REACH_RAD = 1.1
 OTHER_JOINTS_SHARE = 1 / 3  # of the reach, for a joint that lifts or spreads a leg and adds no stride
 TRIAL_ACTIONS = 150
 TRIAL_FALLS_ALLOWED = 4
@@ -39,8 +40,17 @@ Ranges = dict[int, tuple[float, float]]  # by joint
 def with_range(robot: Robot, middle_rad: np.ndarray, reach_rad: float, given: Ranges) -> Robot:
     """The robot with a working range of `reach_rad` each way from `middle_rad`, inside the limits."""
     is_striding, shares = _roles(robot)
+    low_rad, high_rad = _ends(robot, middle_rad, reach_rad * shares, given)
+    wide_low_rad, wide_high_rad = _ends(robot, robot.stance_rad, WIDE_REACH_RAD, given)
+    ranged = replace(robot, low_rad=low_rad, high_rad=high_rad, wide_low_rad=wide_low_rad, wide_high_rad=wide_high_rad)
+    ranged = _with_easing(ranged, is_striding)
+    return ranged if _ranges_mirror(ranged) else replace(ranged, mirror=None)
+
+
+def _ends(robot: Robot, middle_rad: np.ndarray, reach_rad: np.ndarray | float, given: Ranges) -> np.ndarray:
+    """The low and the high ends of a range, the same on the left as on the right."""
     lower, upper = robot.limits_rad
-    room_rad = np.minimum([middle_rad - lower, upper - middle_rad], reach_rad * shares)
+    room_rad = np.minimum([middle_rad - lower, upper - middle_rad], reach_rad)
     if robot.mirror is not None:
         images_rad = room_rad[:, robot.mirror.order]
         room_rad = np.minimum(room_rad, np.where(robot.mirror.sign > 0, images_rad, images_rad[::-1]))
@@ -49,8 +59,7 @@ def with_range(robot: Robot, middle_rad: np.ndarray, reach_rad: float, given: Ra
     high_rad = np.maximum(middle_rad + room_rad[1], robot.stance_rad)
     for index, ends in given.items():
         low_rad[index], high_rad[index] = ends
-    ranged = _with_easing(replace(robot, low_rad=low_rad, high_rad=high_rad), is_striding)
-    return ranged if _ranges_mirror(ranged) else replace(ranged, mirror=None)
+    return np.array([low_rad, high_rad])
 
 
 def _roles(robot: Robot) -> tuple[np.ndarray, np.ndarray]:
@@ -154,5 +163,11 @@ def with_self_collision(engine: Engine, robot: Robot) -> tuple[Robot, set[tuple[
     """The robot with the pairs that can meet made solid, and the pairs left out as they overlap at rest."""
     margin_m = NEAR_SHARE * robot.leg_length_m
     overlapping = engine.touching_bodies(robot, robot.stance_rad[None], margin_m)
-    meeting = engine.touching_bodies(robot, robot.angles_rad(_extreme_actions(robot, SAMPLED_POSES)), margin_m)
-    return replace(robot, colliding_bodies=tuple(sorted(meeting - overlapping))), overlapping
+
+    def colliding(ranged: Robot) -> tuple[tuple[int, int], ...]:
+        poses_rad = ranged.angles_rad(_extreme_actions(robot, SAMPLED_POSES))
+        return tuple(sorted(engine.touching_bodies(robot, poses_rad, margin_m) - overlapping))
+
+    return replace(
+        robot, colliding_bodies=colliding(robot), wide_colliding_bodies=colliding(robot.widened())
+    ), overlapping

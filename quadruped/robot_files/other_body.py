@@ -33,6 +33,8 @@ def other_body(robot: RobotLike, trained: Robot, settings: Mapping[str, Any]) ->
         stance_rad=trained.stance_rad,
         low_rad=trained.low_rad,
         high_rad=trained.high_rad,
+        wide_low_rad=trained.wide_low_rad,
+        wide_high_rad=trained.wide_high_rad,
         servo_lag_s=trained.servo_lag_s,
         mirror=trained.mirror,
     )

@@ -1,5 +1,6 @@
 """Writing a robot's derived values as a settings file, for its owner to edit."""
 
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,14 +31,15 @@ def write_settings(robot: Robot, file: Path, given: Mapping[str, Any]) -> Path:
         raise InputError(f"{path} already exists, and is never overwritten. Edit it, or move it away.")
     names, joints = robot.joint_names, robot.joints
     ends = zip(robot.low_rad.round(DIGITS).tolist(), robot.high_rad.round(DIGITS).tolist())
-    values = read_overrides(file, given).model_dump(exclude_defaults=True, exclude={"range"})
+    values = read_overrides(file, given).model_dump(exclude_defaults=True)
     values |= {name: axis for name, axis in (("forward", robot.forward), ("up", robot.up)) if axis in AXES}
     values |= {
         "friction": robot.friction,
         "stance": dict(zip(names, (robot.stance_rad.round(DIGITS) + 0.0).tolist())),
-        "range": dict(zip(names, ends)),
         "torque": {joint.name: float(f"{joint.torque_nm:.{DIGITS}g}") for joint in joints},
         "speed": {joint.name: float(f"{joint.speed_rad_s:.{DIGITS}g}") for joint in joints},
     }
-    write_text(path, HEADER + tomli_w.dumps(values))
+    # A range that is set also binds cpg, which otherwise has a wider one. So the derived ones are only shown.
+    ranges = "" if "range" in values else "\n" + tomli_w.dumps({"range": dict(zip(names, ends))})
+    write_text(path, HEADER + tomli_w.dumps(values) + textwrap.indent(ranges, "# "))
     return path

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from quadruped.robot.geometry import Z, unit
-from quadruped.robot.inverse_kinematics import leg_of_joints, step_towards
+from quadruped.robot.inverse_kinematics import step_towards
 from quadruped.robot.kinematics import Kinematics, hips_m
 from quadruped.robot.model import Mechanism
 from quadruped.robot_files.orientation import sprawls
@@ -112,7 +112,7 @@ def _reach(kinematics: Kinematics, targets_m: np.ndarray) -> np.ndarray:
     starts[:, [leg.joints[-1] for leg in mechanism.legs]] += np.array(KNEE_STARTS_RAD)[:, None]
     solutions = _solved(kinematics, starts, targets_m)
     best_for_leg = _leg_costs(kinematics, solutions, targets_m).argmin(axis=0)
-    best_for_joint = best_for_leg[leg_of_joints(kinematics)]
+    best_for_joint = best_for_leg[kinematics.leg_of_joints]
     return np.asarray(solutions[best_for_joint, np.arange(len(mechanism.joints))])
 
 
@@ -137,7 +137,7 @@ def _leg_costs(kinematics: Kinematics, solutions: np.ndarray, targets_m: np.ndar
     knees_m = pivots_m[:, [leg.foot_body for leg in mechanism.legs]]
     miss = np.linalg.norm(feet_m - targets_m, axis=2) / length_m
     knee_ahead, _, knee_height = np.moveaxis((knees_m - feet_m) / length_m, -1, 0)
-    is_in_leg = leg_of_joints(kinematics)[:, None] == np.arange(len(mechanism.legs))
+    is_in_leg = kinematics.leg_of_joints[:, None] == np.arange(len(mechanism.legs))
     turn_rad = np.abs(solutions - _unfolded(mechanism)) @ is_in_leg
     return np.asarray(20 * miss - knee_height + 0.15 * turn_rad + 0.3 * knee_ahead)
 

@@ -15,6 +15,7 @@ from quadruped.settings import Settings, merged
 from quadruped.world import World
 
 EARLIEST_SNAPSHOT_MINUTES = 0.1
+AGENT_DEFAULTS = {"cpg": {"minutes": defaults.CPG_MINUTES, "env": {"task": "drive"}}}
 NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
 
 
@@ -42,6 +43,9 @@ class RunConfig(Settings):
             raise InputError(
                 f"This is run format {values['format']}, but this release reads up to {FORMAT}. Upgrade quadruped."
             )
+        agent = values["agent"].get("name") if isinstance(values["agent"], Mapping) else None
+        if str(agent) in AGENT_DEFAULTS and not values.get("gymnasium_id"):
+            values = merged(AGENT_DEFAULTS[str(agent)], values)
         config = cls.checked(values)
         if config.gymnasium_id and not config.steps:
             raise InputError("Another environment has no robot minutes. Give --steps N with --env.")
@@ -68,7 +72,7 @@ class RunConfig(Settings):
 
     @property
     def steps_per_minute(self) -> float:
-        return 60.0 / self.env.period_s
+        return 60.0 / self.env.action_s
 
     @property
     def total_steps(self) -> int:

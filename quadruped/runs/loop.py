@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from quadruped.agents.policies import policy_arrays
-from quadruped.agents.protocol import Agent
+from quadruped.agents.protocol import Agent, Lesson
 from quadruped.agents.transition import Transition
 from quadruped.files import Arrays, prefixed, section, write_csv
 from quadruped.runs.config import RunConfig
@@ -61,7 +61,9 @@ class Trainer:
         self.folder = folder
         self.agent = agent
         self.subject, self.env, self.test_env = stage
-        self.progress = Progress(self.subject.robot, config.env.period_s)
+        self.progress = Progress(self.subject.robot, config.env.action_s)
+        self._period_s = config.env.action_s
+        self._total_steps = config.total_steps
         self.on_row: OnRow = lambda progress: None
         self._actions: list[Any] = []  # since the reset; replaying them restores the environment
         self._tested: dict[tuple[int, int], Gait | MeanReturn] = {}  # the last test, by its step and trials
@@ -84,34 +86,44 @@ class Trainer:
 
             def record(transition: Transition) -> bool:
                 self._record(transition)
-                return self.progress.steps < self.config.total_steps and not interrupted.is_set()
+                return self.progress.steps < self._total_steps and not interrupted.is_set()
 
             if hasattr(self.agent, "run_own_loop"):
                 self.agent.run_own_loop(self.env, lambda transition: record(self._with_motion(transition)))
-            elif self.progress.steps < self.config.total_steps:
+            elif self.progress.steps < self._total_steps:
                 self._loop(record)
             self.save()
-        if self.progress.steps < self.config.total_steps:
+        if self.progress.steps < self._total_steps:
             raise KeyboardInterrupt
 
     def _loop(self, record: Callable[[Transition], bool]) -> None:
         env, agent = self.env, self.agent
-        observation, _ = env.reset(seed=episode_seed(self.config.seed, self.progress.episodes))
+        observation = self._reset(self.progress.episodes)
         for action in self._actions:
             observation = env.step(action)[0]
         while True:
             action = agent.act(observation)
             self._actions.append(np.array(action)[()])
             next_observation, reward, terminated, truncated, info = env.step(action)
-            transition = Transition(observation, action, float(reward), next_observation, terminated, truncated, info)
-            transition = self._with_motion(transition)
+            motion = self.subject.motion(env)
+            transition = Transition(
+                observation, action, float(reward), next_observation, terminated, truncated, info, motion
+            )
             agent.learn(transition)
+            if getattr(agent, "lesson", None) is not self._lesson and not transition.ends_episode:
+                transition = transition._replace(truncated=True)
             if transition.ends_episode:
                 self._actions.clear()
-                next_observation, _ = env.reset(seed=episode_seed(self.config.seed, self.progress.episodes + 1))
+                next_observation = self._reset(self.progress.episodes + 1)
             if not record(transition):
                 return
             observation = next_observation
+
+    def _reset(self, episode: int) -> Any:
+        """Begin an episode, which is the agent's lesson if it has one, and return the first observation."""
+        self._lesson = getattr(self.agent, "lesson", None)
+        options = {"lesson": self._lesson} if isinstance(self._lesson, Lesson) else None
+        return self.env.reset(seed=episode_seed(self.config.seed, episode), options=options)[0]
 
     def _with_motion(self, transition: Transition) -> Transition:
         return transition._replace(motion=self.subject.motion(self.env))
@@ -121,7 +133,7 @@ class Trainer:
         progress.count(transition)
         now = time.perf_counter()
         is_snapshot = progress.steps == self._next_snapshot
-        if is_snapshot or is_row_step(progress.steps):
+        if is_snapshot or is_row_step(progress.steps, self._period_s):
             self._clock_s[progress.steps] = now - self._started_at
             progress.close_row(self._take_snapshot() if is_snapshot else {})
             self._started_at += time.perf_counter() - now  # tests are no part of the time taken to learn

@@ -35,7 +35,8 @@ def migrated_robot(robot: dict[str, Any]) -> dict[str, Any]:
     if "format" in robot:
         return robot
     joints = [joint | {"spin_up_s": SPIN_UP_S} for joint in robot["joints"]]
-    return robot | {"format": FORMAT, "joints": joints}
+    wide = {f"wide_{name}": robot[name] for name in ("low_rad", "high_rad", "colliding_bodies")}
+    return robot | wide | {"format": FORMAT, "joints": joints}
 
 
 def migrated_arrays(arrays: Arrays) -> Arrays:
@@ -79,6 +80,12 @@ def _actor(actor: Arrays) -> Arrays:
 
 def _layers(network: Arrays) -> Arrays:
     return {f"layers.{index}": network[f"layer{index}"] for index in range(network["depth"])}
+
+
+def _stretch(travel: Arrays) -> Arrays:
+    unmeasured = dict.fromkeys(("sideways_legs", "slip_legs", "off_feet"), np.zeros(()))
+    measured = {"forward_legs": travel["forward"], "heading_rad": travel["turn_rad"]}
+    return unmeasured | measured | {"lifts_legs": np.zeros(1), "command": np.zeros(3)}
 
 
 def _evolution(agent: Arrays) -> Arrays:
@@ -129,7 +136,7 @@ CLASSES = {
     "ProfitSharing": Change("profit-sharing"),
     "Sac": Change("sac", ("actions", "seed", "inputs")),
     "Ppo": Change("ppo", ("actions", "seed", "inputs")),
-    "Travel": Change("stretch", ("progress",), {"forward": "reward"}, lambda old: {"heading_rad": old["turn_rad"]}),
+    "Travel": Change("stretch", ("progress",), {"forward": "reward"}, _stretch),
     "CmaEs": Change("cma-es", ("actions", "rng", "search", "candidates", "worths"), {"travel": "stretch"}, _evolution),
     "GaitModel": Change(
         "gait-model", (), {"nudges": "perturbations", "worths": "scores"}, lambda old: {"baseline": np.zeros(())}

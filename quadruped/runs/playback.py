@@ -1,10 +1,11 @@
 """Playing a policy for people to see."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
 from quadruped.physics.interface import QUATERNION, State, state_in
@@ -12,20 +13,21 @@ from quadruped.render.film import STRIP_PICTURES, Shot
 from quadruped.render.video import FPS
 from quadruped.render.viewer import Viewer
 from quadruped.runs.gait_test import start_trial
+from quadruped.runs.keys import Keys
+from quadruped.runs.tour import Order, obey
 
 STRIDE_START_S = 8.0  # by when a gait has settled
 STRIDE_PERIODS = 2
 
 
-def shots(env: QuadrupedEnv, policy: Policy) -> Iterator[Shot]:
-    """The state at each video frame's time, without end. A fallen robot goes on trying."""
-    observation = start_trial(env, policy)
+def shots(env: QuadrupedEnv, policy: Policy, orders: Iterator[Order]) -> Iterator[Shot]:
+    """The state at each video frame's time. A fallen robot goes on trying."""
     frame = 0
-    for action in itertools.count():
-        observation = env.step(policy(observation))[0]
+    for action, (order, _) in enumerate(obey(env, policy, orders)):
         track = env.last_movement.track
         while (into_action_s := frame / FPS - action * env.period_s) < env.period_s - 1e-9:
-            yield Shot(frame / FPS, _state_at(track, into_action_s / env.physics.step_s), env.episode.conditions)
+            state = _state_at(track, max(0.0, into_action_s) / env.physics.step_s)
+            yield Shot(frame / FPS, state, env.episode.conditions, order.name)
             frame += 1
 
 
@@ -38,21 +40,31 @@ def _state_at(track: np.ndarray, steps: float) -> State:
     return state_in(row)
 
 
-def stride_shots(env: QuadrupedEnv, policy: Policy) -> list[Shot]:
+def stride_shots(env: QuadrupedEnv, policy: Policy, command: Sequence[float] | None = None) -> list[Shot]:
     """The shots of one stride of the settled gait."""
     start = round(STRIDE_START_S * FPS)
-    count = max(STRIP_PICTURES, round(STRIDE_PERIODS * env.period_s * FPS))
-    return list(itertools.islice(shots(env, policy), start, start + count))
+    stride_s = STRIDE_PERIODS * env.period_s
+    if isinstance(policy, DrivenPolicy):
+        poses, period_s = policy.forward_cycle()
+        stride_s = len(poses) * period_s
+    count = max(STRIP_PICTURES, round(stride_s * FPS))
+    return list(itertools.islice(shots(env, policy, itertools.repeat(Order(command=command))), start, start + count))
 
 
 def play(env: QuadrupedEnv, policy: Policy, viewer: Viewer, seconds: float) -> None:
     """Show the gait until the viewer is closed or the time is up. After a fall it starts again."""
     env.show_in(viewer)
+    limits = env.task.limits_of(policy)
+    keys = Keys(limits) if limits else None
     for trial in itertools.count():
         observation = start_trial(env, policy, trial)
         fell = False
         while not fell:
             if not viewer.is_open or seconds < 1e-9:
                 return
+            if keys:
+                keys.press(viewer.take_letters())
+                viewer.write(keys.lines())
+                env.drive(*keys.command)
             observation, _, fell, _, _ = env.step(policy(observation))
             seconds -= env.period_s

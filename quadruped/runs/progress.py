@@ -14,7 +14,7 @@ from quadruped.robot.model import Robot
 from quadruped.runs.folder import Row
 
 SNAPSHOT_MINUTES = (1, 1.5, 2, 3, 4, 5, 6, 8)  # times any power of ten
-ROW_STEPS = 50
+ROW_S = 20.0
 ROWS_PER_DOUBLING = 120  # of the run's length, so that a run of any length has few rows
 
 
@@ -26,10 +26,11 @@ def snapshot_steps(steps_per_minute: float, first_minutes: float) -> Iterator[in
                 yield steps
 
 
-def is_row_step(steps: int) -> bool:
+def is_row_step(steps: int, period_s: float) -> bool:
     """Whether a row falls due. Rows thin out as the run grows."""
-    doublings = max(0, (steps // (ROW_STEPS * ROWS_PER_DOUBLING)).bit_length() - 1)
-    return steps % (ROW_STEPS * 2**doublings) == 0
+    row_steps = max(1, round(ROW_S / period_s))
+    doublings = max(0, (steps // (row_steps * ROWS_PER_DOUBLING)).bit_length() - 1)
+    return bool(steps % (row_steps * 2**doublings) == 0)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from quadruped.render.film import film, film_strip, tiled
 from quadruped.render.video import ENCODINGS, FPS, write_picture, write_video
 from quadruped.runs.playback import shots, stride_shots
 from quadruped.runs.run import Run
+from quadruped.runs.tour import orders_for
 
 MAX_SECONDS = 3600
 MONTAGE_MOMENTS = 4
@@ -27,9 +29,13 @@ def record(
     seconds: float = defaults.VIDEO_S,
     montage: bool = False,
     size: tuple[int, int] = SIZE,
+    drive: Sequence[float] | None = None,
     **changes: Any,
 ) -> None:
-    """A video, or for a .png a film strip. A montage shows several moments of training at once."""
+    """A video, or for a .png a film strip. A montage shows several moments of training at once.
+
+    A gait that can be driven is given the command `drive`. With none, a video shows a tour.
+    """
     suffixes = [*ENCODINGS, STRIP_SUFFIX]
     if out.suffix.lower() not in suffixes:
         raise unknown("kind of file", out.suffix, suffixes)
@@ -39,13 +45,18 @@ def record(
         scenes = []
         for steps in _moments(run) if montage else [run.steps]:
             env = stack.enter_context(run.make_test_env(**changes))
+            if drive is not None:
+                env.drive(*drive)  # a bad command is refused before anything is written
             title = f"{env.robot.name[:18]}, {steps / run.config.steps_per_minute:.3g} min"
             scenes.append((env, run.policy_at(steps), title))
         if out.suffix.lower() == STRIP_SUFFIX:
-            strips = [film_strip(env.robot, stride_shots(env, policy), title) for env, policy, title in scenes]
+            strips = [film_strip(env.robot, stride_shots(env, policy, drive), title) for env, policy, title in scenes]
             write_picture(out, tiled(strips, 1))
             return
-        films = [film(env.robot, shots(env, policy), title, size) for env, policy, title in scenes]
+        films = [
+            film(env.robot, shots(env, policy, orders_for(env, policy, drive)), title, size)
+            for env, policy, title in scenes
+        ]
         columns = math.ceil(len(films) ** 0.5)
         frames = (tiled(pictures, columns) for pictures in zip(*films))
         write_video(out, itertools.islice(frames, max(1, round(seconds * FPS))))

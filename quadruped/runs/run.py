@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from quadruped.runs.folder import Row, RunFolder, read_state, reading
 from quadruped.runs.gait_test import gait_test
 from quadruped.runs.progress import Progress
 from quadruped.runs.subjects import Env, RobotSubject, Subject, reward_function, subject_of
+from quadruped.tasks.registry import TASKS
 from quadruped.tasks.step import Reward
 from quadruped.tasks.verdict import Gait
 
@@ -54,8 +55,12 @@ class Run:
         """The robot or the other environment that it was trained on."""
         return subject_of(self.config, self.folder.read_robot, self._reward)
 
-    @property
+    @cached_property
     def robot(self) -> Robot:
+        """With the working range that the run's actions span."""
+        return TASKS[self.config.env.task].robot_for(self._stored_robot())
+
+    def _stored_robot(self) -> Robot:
         if self.subject.robot is None:
             raise InputError(f"{self.path} was trained on {self.subject.name}, and this needs a robot.")
         return self.subject.robot
@@ -68,7 +73,7 @@ class Run:
     @cached_property
     def progress(self) -> list[Row]:
         """The rows of progress.csv."""
-        progress = Progress(self.subject.robot, self.config.env.period_s)
+        progress = Progress(self.subject.robot, self.config.env.action_s)
         with reading(self.folder.state):
             progress.restore(section("progress", self.state))
         return progress.rows + progress.open_row()
@@ -104,19 +109,25 @@ class Run:
         """As `make_env`, but it raises InputError if there is no robot."""
         return self._robot_subject(robot).make_env(**changes)
 
-    def evaluate(self, robot: RobotLike | None = None, **changes: Any) -> Any:
+    def evaluate(self, robot: RobotLike | None = None, drive: Sequence[float] | None = None, **changes: Any) -> Any:
         """The gait test's `Gait`, in the world that the run was trained in; `world=None` gives the perfect one.
 
+        A gait that can be driven is asked for its top forward speed, or for the command `drive`.
         For another environment, an object with `mean_return`.
         """
         self.config.require_named(self._named, "--env")
-        subject = self._robot_subject(robot) if robot or changes else self.subject
+        subject = self._robot_subject(robot) if robot or changes or drive is not None else self.subject
         with subject.make_env(**changes) as env:
-            result = subject.test(env, self.policy, subject.test_trials)
+            if isinstance(env, QuadrupedEnv):
+                result: Any = gait_test(env, self.policy, command=drive)
+            else:
+                result = subject.test(env, self.policy, subject.test_trials)
         return result if self.has_reward else replace(result, mean_return=math.nan)
 
     def _robot_subject(self, other: RobotLike | None) -> RobotSubject:
-        robot = self.robot if other is None else other_body(other, self.robot, self.config.settings_of("robot"))
+        robot = self._stored_robot()
+        if other is not None:
+            robot = other_body(other, robot, self.config.settings_of("robot"))
         return RobotSubject(self.config, robot, self._reward)
 
     def _arrays_in(self, path: Path) -> Arrays:

@@ -47,7 +47,7 @@ class Curve(NamedTuple):
 
 class Subject(ABC):
     name: str
-    robot: Robot | None
+    robot: Robot | None  # as it is stored, with every task's range
     curve: Curve
     test_trials: int  # of a full test
 

@@ -25,7 +25,7 @@ class Study(Settings):
     robots: Names = [defaults.ROBOT]
     seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = defaults.STUDY_SEEDS  # how many
     first_seed: Annotated[int, Field(ge=0)] = defaults.SEED
-    minutes: Annotated[float, Field(gt=0)] = defaults.MINUTES
+    minutes: Annotated[float, Field(gt=0)] | None = None  # by default, as each agent's own run
     set: Dotted = {}  # for every run
     vary: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(dotted)] = {}  # crossed
     variants: list[Dotted] = [{}]  # tried one at a time

@@ -1,4 +1,4 @@
-"""An observation as named parts, each scaled to run from -1 to 1."""
+"""An observation as named parts. Each of the sensors' is scaled to run from -1 to 1."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,7 @@ class Part(NamedTuple):
     middle: Sequence[float] | np.ndarray  # the readings that 0 stands for
     reach: Sequence[float] | np.ndarray  # from there to the readings that 1 stands for
     mirror_sign: tuple[float, ...] = ()  # what swapping left and right does to it; the robot knows the angles'
+    bounds: np.ndarray | None = None  # of its scaled values, where they are not 1
 
 
 IMU = (
@@ -40,10 +41,11 @@ class Layout:
             self.size += len(part.reach)
         self.mirror_sign = tuple(sign for part in parts for sign in part.mirror_sign)
         self._middle = np.concatenate([part.middle for part in parts])
+        self.bounds = np.concatenate([np.ones(len(p.reach)) if p.bounds is None else p.bounds for p in parts])
         self._reach = np.concatenate([part.reach for part in parts])
 
     def observation(self, readings: Mapping[str, np.ndarray]) -> np.ndarray:
         """The readings, by their parts' names, as one scaled vector."""
         values = np.concatenate([readings[name] for name in self.places])
         scaled = (values - self._middle) / self._reach
-        return np.minimum(np.maximum(scaled, -1.0), 1.0).astype(np.float32)
+        return np.minimum(np.maximum(scaled, -self.bounds), self.bounds).astype(np.float32)

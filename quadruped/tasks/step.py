@@ -14,6 +14,14 @@ from quadruped.physics.servo import Effort
 CLEARANCE = 0.05  # leg lengths
 
 
+class Command(NamedTuple):
+    """A velocity in the body's own axes."""
+
+    forward_m_s: float
+    sideways_m_s: float  # to its left
+    turn_rad_s: float  # likewise
+
+
 class Step(NamedTuple):
     """The named quantities of one action."""
 
@@ -29,6 +37,7 @@ class Step(NamedTuple):
     action: np.ndarray  # -1 to 1
     leg_length: float  # m
     period: float  # s
+    command: Command  # on the drive task; otherwise zero
     # These are from every step of the physics within the action.
     contacts: np.ndarray  # the share of the time for which each foot was down
     lifts: np.ndarray  # m, each foot's greatest height
@@ -46,6 +55,7 @@ class Movement(NamedTuple):
     """All that happened in the physics during one action."""
 
     action: np.ndarray
+    command: Command
     track: np.ndarray
     footfalls: Footfalls
     effort: Effort
@@ -74,6 +84,7 @@ def step_of(movement: Movement, heading_rad: float, leg_length_m: float, period_
         action=movement.action,
         leg_length=leg_length_m,
         period=period_s,
+        command=movement.command,
         contacts=contacts,
         lifts=lifts_m,
         off_feet=off_feet,

@@ -2,15 +2,16 @@
 
 import math
 
+import numpy as np
+
 from quadruped.agents.stretch import Stretch
 from quadruped.tasks.footwork import Footwork
 from quadruped.tasks.step import Step
-from quadruped.tasks.task import Task
+from quadruped.tasks.task import FALL_COST, Task
 
 VEERING_COST = 2.0  # leg lengths for each radian turned further away, once far off the starting heading
 VEERING_EASE_RAD = 0.7  # nearer than about this, the cost is quadratic
 HORIZON_S = 20.0  # a stretch's turn is charged as if it were kept up for this long
-FALL_COST = 1.0  # leg lengths
 
 
 def _veering(heading_rad: float) -> float:
@@ -18,7 +19,7 @@ def _veering(heading_rad: float) -> float:
 
 
 class Straight(Task):
-    def reset(self) -> None:
+    def reset(self, rng: np.random.Generator) -> None:
         self._footwork = Footwork(self.period_s)
 
     def default_reward(self, step: Step) -> dict[str, float]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from quadruped.agents.limits import Limits
 from quadruped.robot.model import Robot
 from quadruped.robot.names import feet_in_words
 from quadruped.tasks.trace import Trace
@@ -67,6 +68,7 @@ class Gait(Figures):
     faults: tuple[str, ...]  # what keeps it from being clean, the gravest first
     strain: str  # that a servo is at its limit for much of the time, if one is
     world: str  # in words; empty for the perfect one
+    limits: Limits | None  # of a gait that can be driven
 
     def numbers(self) -> dict[str, float]:
         """The figures and flags alone."""
@@ -81,7 +83,7 @@ class Parts(NamedTuple):
     limit_shares: np.ndarray  # for each servo
 
 
-def gait_of(robot: Robot, traces: Sequence[Trace], world: str) -> Gait:
+def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | None = None) -> Gait:
     """The verdict on some trials."""
     each, parts_of_each = zip(*map(_measured, traces))
     medians = {field.name: float(np.median([getattr(f, field.name) for f in each])) for field in fields(Figures)}
@@ -97,6 +99,7 @@ def gait_of(robot: Robot, traces: Sequence[Trace], world: str) -> Gait:
         faults=tuple(faults.values()),
         strain=_strain(robot, parts),
         world=world,
+        limits=limits,
     )
 
 
@@ -149,7 +152,7 @@ def _faults(robot: Robot, figures: Figures, parts: Parts, standard: Standard) ->
     if figures.foot_slip > standard.most_foot_slip and not is_slow:
         faults["slip"] = f"its feet slide {figures.foot_slip:.2f} m for each metre"
     if figures.tilt_deg > standard.most_tilt_deg:
-        faults["tilt"] = f"its trunk tilts by {figures.tilt_deg:.0f} degrees"
+        faults["tilt"] = f"its trunk tilts by {figures.tilt_deg:.1f} degrees"
     if figures.heading_change_deg > standard.most_heading_change_deg:
         faults["heading"] = f"it turns by {figures.heading_change_deg:.0f} degrees"
     return faults

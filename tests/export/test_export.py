@@ -1,6 +1,7 @@
 import ast
 import csv
 import ctypes
+import itertools
 import runpy
 import subprocess
 from pathlib import Path
@@ -21,6 +22,9 @@ void reset(void) { gait_reset(&state); }
 void policy(const float *in, float *out) { gait_policy(&state, in, out); }
 void step(const float *in, float *out) { gait_step(&state, in, out); }
 void open_loop(const float *in, float *out) { (void)in; gait_open_loop_step(&state, out); }
+#ifdef GAIT_FORWARD_M_S
+void drive(const float *in, float *out) { (void)out; gait_drive(&state, in[0], in[1], in[2]); }
+#endif
 """
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")
 EXPORTED = [
@@ -102,10 +106,39 @@ def test_the_c_export_walks_the_robot_with_and_without_readings(walker, cli):
         assert gait.walks and gait.path_speed_m_s == pytest.approx(walker.evaluate().path_speed_m_s, rel=0.15)
 
 
-@pytest.mark.parametrize("closed_loop", [0, 1])
-def test_the_sketch_fits_an_arduino_uno(closed_loop, walker, cli):
+@pytest.mark.parametrize("imu", [False, True])
+def test_a_driven_export_sends_what_the_simulated_servos_were_sent(imu, cli):
+    settings = {"env.imu": True, "env.engine": "mujoco", "curve_trials": 0}
+    run = quadruped.train(agent="cpg", minutes=0.3, settings=settings) if imu else quadruped.load("crawler")
+    compiled, module = exported(cli, run.path)
+    plain, robot, limits = module["Gait"](), run.robot, run.policy.limits
+    compiled.reset()
+    shares = [(0.3, 0, 0), (0, 0, 0), (-2, 1, 3), (0, 0, -1), *np.random.default_rng(0).uniform(-1, 1, (6, 3))]
+    spans_rad = [np.pi / 3, np.pi / 3, np.pi][: 3 * imu]
+    command = limits.command_at((1, 0, 0))  # until it is driven
+    for share in shares:
+        for step in range(70):
+            sensed = [0.0] * 8 + [0.0, 0.0, 0.9 + 0.002 * step][: 3 * imu]
+            if sensed[-1] > 1:
+                sensed[-1] -= 2
+            sent_rad = robot.angles_rad(run.policy(np.array([*sensed, *command])))
+            readings_rad = [*robot.stance_rad, *np.multiply(sensed[8:], spans_rad)]
+            targets_rad = plain.step(readings_rad) if imu else plain.open_loop_step()
+            assert [module["ease"](j, 9.0, targets_rad[j], 0.02) for j in range(8)] == pytest.approx(sent_rad, abs=1e-5)
+            assert compiled(readings_rad, "step" if imu else "open_loop") == pytest.approx(sent_rad, abs=1e-3)
+        command = limits.command_at(share)
+        plain.drive(*command)
+        compiled(command, "drive")
+    plain.drive(np.nan, np.nan, np.nan)
+    compiled([np.nan] * 3, "drive")
+    for step in (plain.open_loop_step, lambda: compiled([], "open_loop")):
+        assert [step() for _ in range(60)][-1] == pytest.approx(robot.stance_rad, abs=1e-5)
+
+
+@pytest.mark.parametrize(("is_driven", "closed_loop"), [(False, 0), (False, 1), (True, 1)])
+def test_the_sketch_fits_an_arduino_uno(is_driven, closed_loop, walker, cli):
     compiler = need("avr-gcc")
-    cli("export", walker.path, "--format", "c", "--out", "gait.h")
+    cli("export", "crawler" if is_driven else walker.path, "--format", "c", "--out", "gait.h")
     core = ARDUINO / "cores/arduino"
     flags = f"-mmcu=atmega328p -DF_CPU=16000000L -DCLOSED_LOOP={closed_loop} -DDECIMAL_DIG=9"
     flags += " -Os -Wl,--gc-sections -ffunction-sections"
@@ -136,12 +169,15 @@ def test_names_stay_text(cli):
     assert "already exists" in cli.refusal("export", run.path, "--format", "python", "--out", "gait.py")
 
 
-def test_the_csv_holds_the_gaits_poses(cli):
+def test_the_csv_holds_a_forward_cycle_that_walks(cli):
     cli("export", "crawler", "--format", "csv", "--out", "poses.csv")
     with Path("poses.csv").open(newline="") as lines:
-        angles = np.reshape([float(row["angle_rad"]) for row in csv.DictReader(lines)], (-1, 8))
+        rows = list(csv.DictReader(lines))
     run = quadruped.load("crawler")
-    assert angles == pytest.approx(run.robot.angles_rad(run.policy.poses.clip(-1, 1)), abs=1e-6)
+    poses = itertools.cycle(np.reshape([float(row["angle_rad"]) for row in rows], (-1, 8)))
+    period_s = float(rows[0]["period_s"])
+    gait = quadruped.evaluate(lambda _: run.robot.action_for(next(poses)), task="drive", period_s=period_s)
+    assert gait.path_speed_m_s == pytest.approx(run.policy.limits.forward_m_s, rel=0.1)
 
 
 def test_what_cannot_be_exported_says_why_and_what_can(cli):

@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import gymnasium
@@ -9,6 +10,7 @@ from PIL import Image, ImageSequence
 
 from quadruped.env import QuadrupedEnv
 from quadruped.runs.playback import shots
+from quadruped.runs.tour import Order
 
 
 def orange(picture):
@@ -36,7 +38,7 @@ def test_frames_fall_on_simulated_time():
     watched, plain, policy = QuadrupedEnv(), QuadrupedEnv(), trot()
     plain.reset(seed=2**40)
     positions = [plain.step(policy(None))[4]["position"] for _ in range(5)]
-    frames = [shot.state for _, shot in zip(range(61), shots(watched, trot()))]
+    frames = [shot.state for _, shot in zip(range(61), shots(watched, trot(), itertools.repeat(Order())))]
     np.testing.assert_allclose([state.position_m for state in frames[12::12]], positions, atol=1e-12)
 
 

@@ -32,7 +32,7 @@ def test_without_a_display_it_points_to_record(arguments, cli, monkeypatch):
     assert not list(Path().iterdir())
 
 
-def test_the_window_shows_the_robot_pauses_and_closes(display):
+def test_the_window_shows_the_robot_pauses_is_driven_and_closes(display):
     with start("play", "crawler") as process:
         try:
             assert "pause" in process.stdout.readline()
@@ -41,6 +41,10 @@ def test_the_window_shows_the_robot_pauses_and_closes(display):
             press("space")
             wait_until(is_still, 20)
             press("space")
+            wait_until(lambda: not is_still(), 20)
+            press("x")  # stop
+            wait_until(is_still, 30)
+            press("a")
             wait_until(lambda: not is_still(), 20)
             press("q")
             assert process.wait(30) == 0 and process.stderr.read() == ""

@@ -16,7 +16,7 @@ from quadruped.agents.features import FEATURES
 from quadruped.agents.registry import AGENTS
 from quadruped.runs.progress import is_row_step
 
-OURS = [name for name in AGENTS if name not in ("sac", "ppo")]
+OURS = [name for name in AGENTS if name not in ("sac", "ppo", "cpg")]
 QUICK = {"curve_trials": 0, "env.period_s": 0.1, "env.episode_s": 3}
 RESUMED = [
     *((agent, {}) for agent in OURS),
@@ -85,7 +85,7 @@ def test_a_full_disk_leaves_the_last_checkpoint():
 
 def test_a_run_is_never_overwritten(cli):
     first = cli("train", "--minutes", 0.1)
-    assert "does not walk" in first and "--agent planner" in first
+    assert "does not walk" in first and "--agent cpg" in first
     assert "seed0-2" in cli("train", "--minutes", 0.1)
     run = "runs/crawler-actor-critic-seed0"
     assert Path(run, "curve.png").stat().st_size > 5000
@@ -181,7 +181,7 @@ def test_snapshots_can_start_early():
 
 
 def test_a_run_of_any_length_has_few_rows():
-    assert sum(map(is_row_step, range(0, 50_000_000, 50))) < 2000
+    assert sum(is_row_step(steps, 0.4) for steps in range(0, 50_000_000, 50)) < 2000
 
 
 def test_a_script_runs_alone():

@@ -1,0 +1,100 @@
+"""An oscillator that plays a blend of cycles of poses."""
+
+import numpy as np
+from numba import njit
+
+from ..saved import Saved
+
+IN_PLACE = 0  # the first cycle; then, for each axis, the one to its positive side and the one to its negative side
+CYCLES = 7
+STILL = np.zeros(3)
+RAMP = 5.0  # pendulum times, for an effort to go from 0 to 1
+WAKING_SHARE = 0.5  # of that, to go from standing to stepping
+
+
+def cycle_number(axis: int, sign: float) -> int:
+    return 1 + 2 * axis + (sign < 0)
+
+
+class Mixer(Saved):
+    """An effort has a number for each axis of the command: the share of that direction's cycle in the blend.
+
+    The rest of the blend is stepping in place. Where the shares add up to over 1, that is taken out.
+    """
+
+    KIND = "mixer"
+    STORED = {
+        "cycles": "cycles",
+        "cycles_hz": "cycles_hz",
+        "stance": "stance",
+        "period_s": "period_s",
+        "ramp_s": "ramp_s",
+        "phase": "phase",
+        "effort": "effort",
+        "wakefulness": "wakefulness",
+    }
+
+    def __init__(
+        self, cycles: np.ndarray, cycles_hz: np.ndarray, stance: np.ndarray, period_s: float, ramp_s: float
+    ) -> None:
+        """`cycles` has actions, by cycle, sample and joint."""
+        self.cycles = cycles
+        self.cycles_hz = cycles_hz
+        self.stance = stance
+        self.period_s = period_s
+        self.ramp_s = ramp_s
+        self.reset()
+
+    def reset(self) -> None:
+        self.phase = 0.0
+        self.effort = np.zeros(3)
+        self.wakefulness = 0.0  # from 0 in the stance to 1 in the blend
+
+    def hz_at(self, effort: np.ndarray) -> float:
+        return float(_blend(self.cycles, self.cycles_hz, effort, 0.0)[1])
+
+    def cycle_at(self, effort: np.ndarray) -> tuple[np.ndarray, float]:
+        """The poses of one cycle, and the time between them, which is as near to the period as divides it."""
+        cycle_s = 1 / self.hz_at(effort)
+        count = round(cycle_s / self.period_s)
+        poses = [_blend(self.cycles, self.cycles_hz, effort, pose / count)[0] for pose in range(count)]
+        return np.clip(poses, -1.0, 1.0), cycle_s / count
+
+    def step(self, wanted: np.ndarray | None) -> np.ndarray:
+        """The next action, on the way to a wanted effort, or to standing still for None."""
+        most = self.period_s / self.ramp_s
+        remaining = _approach(self.effort, STILL if wanted is None else wanted, most)
+        # It settles into the stance as the last of its effort goes.
+        is_settling = wanted is None and remaining <= WAKING_SHARE
+        self.wakefulness = min(max(self.wakefulness + (-most if is_settling else most) / WAKING_SHARE, 0.0), 1.0)
+        pose, hz = _blend(self.cycles, self.cycles_hz, self.effort, self.phase)
+        self.phase = (self.phase + hz * self.period_s) % 1.0 if self.wakefulness else 0.0
+        action = self.stance + self.wakefulness * (pose - self.stance)
+        return np.minimum(np.maximum(action, -1.0), 1.0, dtype=np.float32)
+
+
+@njit(cache=True)
+def _approach(effort: np.ndarray, wanted: np.ndarray, most: float) -> float:
+    """Move the effort straight towards the wanted one, in place. Returns how far that was."""
+    distance = np.abs(wanted - effort).sum()
+    effort += (wanted - effort) * (most / max(distance, most))
+    return float(distance)
+
+
+@njit(cache=True)
+def _blend(cycles: np.ndarray, cycles_hz: np.ndarray, effort: np.ndarray, phase: float) -> tuple[np.ndarray, float]:
+    """The pose at a phase, and the frequency."""
+    shares = np.zeros(len(cycles))
+    shares[IN_PLACE] = 1.0 - np.abs(effort).sum()
+    for axis in range(3):
+        shares[1 + 2 * axis + (effort[axis] < 0)] = abs(effort[axis])
+    samples = cycles.shape[1]
+    before = int(phase * samples)
+    after = (before + 1) % samples
+    between = phase * samples - before
+    pose = np.zeros(cycles.shape[2])
+    for cycle in range(len(cycles)):
+        for joint in range(len(pose)):
+            sampled = (1.0 - between) * cycles[cycle, before, joint] + between * cycles[cycle, after, joint]
+            pose[joint] += shares[cycle] * sampled
+    return pose, (shares * cycles_hz).sum()

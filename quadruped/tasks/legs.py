@@ -1,0 +1,65 @@
+"""A robot's own kinematics, in the form in which an agent on the drive task is told them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from quadruped.robot.inverse_kinematics import jacobian_of, step_towards
+from quadruped.robot.kinematics import Kinematics
+from quadruped.robot.model import Leg, Robot
+
+AXIS_WEIGHTS = (1.0, 1.0, 3.0)  # a leg of two joints cannot have everything, and its foot's height matters most
+SOLVER_STEPS = 7
+LEAST_SIDEWAYS_REACH = 0.1  # leg lengths for a radian, in the direction in which a foot moves least
+BALANCED = 0.001  # leg lengths, between the centre of mass and the middle of the feet
+# The top command is the lower of these two.
+TOP_SERVO_SHARE = 0.9  # of a leg's length times its servo's speed
+TOP_FROUDE_SPEED = 0.62  # times sqrt(g x leg length)
+
+
+class RobotLegs:
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+        self._kinematics = kinematics = Kinematics(replace(robot, legs=tuple(_with_soles(robot))))
+        self.leg_length_m = robot.leg_length_m
+        self.pendulum_time_s = robot.pendulum_time_s
+        self.servo_speed_rad_s = min(joint.speed_rad_s for joint in robot.joints)
+        self.stance_action = robot.action_for(robot.stance_rad)
+
+        feet_m = kinematics.feet_m(robot.stance_rad)
+        around_m = feet_m - feet_m.mean(axis=0)
+        self.radius = float(np.linalg.norm(around_m[:, :2], axis=1).mean()) / self.leg_length_m
+
+        _, jacobian = jacobian_of(kinematics, robot.stance_rad)
+        reaches = [np.linalg.svd(jacobian[list(leg.joints)], compute_uv=False) for leg in robot.legs]
+        self.can_sidestep = all(len(reach) == 3 and reach[2] > LEAST_SIDEWAYS_REACH for reach in reaches)
+
+        off_centre_m = kinematics.centre_of_mass_m(robot.stance_rad) - feet_m.mean(axis=0)
+        self.is_balanced = bool(abs(off_centre_m[1]) < BALANCED * self.leg_length_m)
+        self.feet = (feet_m + off_centre_m * (1, self.can_sidestep, 0)) / self.leg_length_m
+
+        top_legs_s = min(TOP_SERVO_SHARE * self.servo_speed_rad_s, TOP_FROUDE_SPEED / self.pendulum_time_s)
+        top_m_s = top_legs_s * self.leg_length_m
+        self.top_command = np.array([top_m_s, top_m_s, top_legs_s / self.radius])
+
+    def actions_for(self, feet: np.ndarray) -> np.ndarray:
+        """The actions that bring the feet nearest to these places, which are in leg lengths."""
+        robot = self._robot
+        angles_rad = np.broadcast_to(robot.stance_rad, (*feet.shape[:-2], len(robot.joints)))
+        for _ in range(SOLVER_STEPS):
+            angles_rad = angles_rad + step_towards(self._kinematics, angles_rad, feet * self.leg_length_m, AXIS_WEIGHTS)
+            angles_rad = angles_rad.clip(robot.low_rad, robot.high_rad)
+        return robot.action_for(angles_rad)
+
+
+def _with_soles(robot: Robot) -> list[Leg]:
+    """The legs, with each tip moved to the centre of its foot's curve, which keeps its height as the foot rolls."""
+    kinematics = Kinematics(robot)
+    poses = kinematics.body_poses(robot.stance_rad)
+    legs = []
+    for leg in robot.legs:
+        hull = kinematics.hulls[leg.foot_body]
+        heights_m = hull[:, :3] @ poses[leg.foot_body, 2, :3] - hull[:, 3]
+        is_sole = heights_m <= heights_m.min() + 0.01 * leg.length_m
+        legs.append(replace(leg, tip_m=hull[is_sole, :3].mean(axis=0)))
+    return legs
