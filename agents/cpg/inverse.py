@@ -23,7 +23,7 @@ STRIDES = (0.12, 0.08, 0.06, 0.04, 0.025, 0.015, 0.01, 0.005)  # of the search
 def limits_of(model: BlendModel) -> Limits:
     (forward, backward), sideways, spin = model.top_speeds().tolist()
     turn = max(TURN_SHARE * min(spin), min(*spin, BRISK_TURN_RAD_S))
-    return Limits(forward, backward, min(sideways), turn)
+    return Limits(forward, min(backward, forward), min(sideways), turn)
 
 
 def possible(efforts: np.ndarray) -> np.ndarray:

@@ -51,7 +51,8 @@ def reproduce(name: str, out: Path, given: dict[str, Any], engine: str, workers:
         results = run_study_shown([job for study in studies for job in plan(study)], out / name, workers)
         figure, rows = _gaits(results, out / name), summary_rows(results)
     else:
-        results = run_study_shown(plan(Study.checked(common | {"variants": ABLATIONS})), out / name, workers)
+        ablations = {"variants": ABLATIONS, "minutes": GAIT_MINUTES["crawler"]}
+        results = run_study_shown(plan(Study.checked(ablations | common)), out / name, workers)
         figure, rows = speed_ranking(grouped(results)["crawler"]), summary_rows(results)
     save_figure(figure, out / f"{name}.png")
     write_csv(out / f"{name}.csv", rows)
