@@ -26,10 +26,11 @@ class Settings(BaseModel):
             fault = error.errors()[0]
             path = [str(part) for part in fault["loc"]]
             name = prefix + ".".join(path)
+            cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
             if not path:
-                raise InputError(f"Bad {prefix}* settings: {fault['msg']}.") from None
+                raise InputError(f"Bad {prefix}* settings: {cause}.") from None
             if fault["type"] != "extra_forbidden":
-                raise InputError(f"Bad value {fault['input']!r} for {name}: {fault['msg']}.") from None
+                raise InputError(f"Bad value {fault['input']!r} for {name}: {cause}.") from None
             group: Any = cls
             for part in path[:-1]:
                 group = group.model_fields[part].annotation

@@ -31,6 +31,7 @@ def make_parser() -> Parser:
         ("play", "play", _play),
         ("record", "record", _record),
         ("inspect", "inspect_robot", _inspect),  # scripts/inspect.py would hide the standard library's
+        ("new", "new", _new),
         ("report", "report", _report),
         ("compare", "compare", _compare),
         ("reproduce", "reproduce", _reproduce),
@@ -97,6 +98,20 @@ def _inspect(parser: ArgumentParser) -> None:
     add("--picture", type=Path, metavar="FILE.png", help=f"default: {defaults.RUNS_FOLDER}/NAME-stance.png")
     add("--write-settings", action="store_true", help="write the values to a TOML file beside the robot")
     _add_set(parser, "robot.forward=-y")
+
+
+def _new(parser: ArgumentParser) -> None:
+    """Write a URDF from a few measurements. Lengths are in m and the mass in kg, or have a unit, as in 8cm."""
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE.urdf")
+    add("--kind", metavar="upright|sprawling", help="legs under it as a dog's (the default), or beside it as an ant's")
+    add("--legs", metavar="4|6|8", help="default: 4")
+    add("--joints", metavar="2|3", help="in each leg (default: 2)")
+    add("--body", nargs=3, metavar=("LENGTH", "WIDTH", "HEIGHT"), help="default: to suit the legs")
+    add("--thigh", metavar="M", help="between the axes of a leg's last two joints")
+    add("--shank", metavar="M", help="from the last axis to the tip of the foot")
+    add("--mass", metavar="KG", help="of the whole robot (default: to suit its size and servos)")
+    add("--servo", metavar="NAME", help="such as MG996R (default: one that suits its size)")
 
 
 def _report(parser: ArgumentParser) -> None:

@@ -53,13 +53,8 @@ class Camera:
             surfaces.append(bumps_near(conditions.bumps, state.position_m))
         vertices, faces, rgbs = combined(surfaces) if len(surfaces) > 1 else surfaces[0]
 
-        aim = np.array([*(state.position_m if aim_m is None else aim_m)[:2], 0.6 * self._height_m])
-        eye = aim + EYE_DISTANCE * self.radius_m * TO_EYE
-        # Held level with gravity, the camera shows a slope as one.
-        axes = _axes(-TO_EYE, -unit(np.array(conditions.gravity_m_s2)) if conditions else Z)
-        seen = (vertices - eye) @ axes.T
-        nearness = np.where(seen[:, 2:] > 0.1 * self.radius_m, 1 / seen[:, 2:], 0.0)
-        points = np.hstack([seen[:, :2] * nearness * self._focal + self.size, nearness])
+        eye, axes = self._view(state.position_m if aim_m is None else aim_m, conditions)
+        points = self._projected(vertices, eye, axes)
         rasterise(points, faces, self._nearness, self._owner)
 
         across, down = axes[:2] / self._focal
@@ -79,6 +74,23 @@ class Camera:
             HAZE_DISTANCE * self.radius_m,
         )
         return image
+
+    def pixels_of(self, points_m: np.ndarray, state: State) -> np.ndarray:
+        """Where points of the world are in a plain `picture` of the state."""
+        return self._projected(points_m, *self._view(state.position_m, None))[:, :2] / 2
+
+    def _view(self, aim_m: Sequence[float], conditions: Conditions | None) -> tuple[np.ndarray, np.ndarray]:
+        """The camera's place and its axes."""
+        aim = np.array([*aim_m[:2], 0.6 * self._height_m])
+        eye = aim + EYE_DISTANCE * self.radius_m * TO_EYE
+        # Held level with gravity, the camera shows a slope as one.
+        return eye, _axes(-TO_EYE, -unit(np.array(conditions.gravity_m_s2)) if conditions else Z)
+
+    def _projected(self, points_m: np.ndarray, eye: np.ndarray, axes: np.ndarray) -> np.ndarray:
+        """Rows of two samples' numbers, and the nearness."""
+        seen = (points_m - eye) @ axes.T
+        nearness = np.where(seen[:, 2:] > 0.1 * self.radius_m, 1 / seen[:, 2:], 0.0)
+        return np.hstack([seen[:, :2] * nearness * self._focal + self.size, nearness])
 
     def _shadows(self, vertices: np.ndarray, centre_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How near to the sun the robot is at each texel, and the map from the world to those texels."""

@@ -32,7 +32,7 @@ class Shot(NamedTuple):
 
 
 @functools.cache
-def _font(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def font_of(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(pixels)
 
 
@@ -42,8 +42,8 @@ def captioned(picture: np.ndarray, left: str, right: str) -> np.ndarray:
     band = Image.fromarray(picture[: 2 * pixels])
     draw = ImageDraw.Draw(band)
     one_line = " ".join(left.split())[:MAX_TITLE_LETTERS]
-    draw.text((pixels * 0.6, pixels), one_line, INK, _font(pixels), anchor="lm")
-    draw.text((band.width - pixels * 0.6, pixels), right, INK, _font(pixels), anchor="rm")
+    draw.text((pixels * 0.6, pixels), one_line, INK, font_of(pixels), anchor="lm")
+    draw.text((band.width - pixels * 0.6, pixels), right, INK, font_of(pixels), anchor="rm")
     picture[: 2 * pixels] = band
     return picture
 

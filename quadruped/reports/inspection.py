@@ -7,6 +7,9 @@ from quadruped.reports.terminal import print_table
 from quadruped.reports.verdict import NOT_STANDING
 from quadruped.robot.model import Robot
 from quadruped.robot.names import leg_names
+from quadruped.robot.statics import standing_shares
+
+MOST_STEADY_SHARE = 0.35  # of stall; a trot stands on half the legs, and so needs twice as much
 
 
 def facts(robot: Robot) -> dict[str, Any]:
@@ -30,9 +33,10 @@ def facts(robot: Robot) -> dict[str, Any]:
                 "speed_rad_s": joint.speed_rad_s,
                 "spin_up_s": joint.spin_up_s,
                 "drive_rad_s": joint.drive_rad_s,
+                "standing_share": share,
             }
-            for joint, stance_rad, low_rad, high_rad in zip(
-                robot.joints, robot.stance_rad, robot.low_rad, robot.high_rad
+            for joint, stance_rad, low_rad, high_rad, share in zip(
+                robot.joints, robot.stance_rad, robot.low_rad, robot.high_rad, standing_shares(robot)
             )
         ],
         "legs": [
@@ -53,6 +57,7 @@ def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
         f"{robot.name}: {robot.mass_kg:.3g} kg, {len(robot.legs)} legs of {robot.leg_length_m:.3f} m, "
         f"{len(robot.joints)} joints. Forward is {robot.forward}, up is {robot.up}, friction is {robot.friction:g}."
     )
+    shares = standing_shares(robot)
     print_table(
         [
             {
@@ -62,6 +67,7 @@ def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
                 "range rad": f"{robot.low_rad[index]:z.2f} to {robot.high_rad[index]:z.2f}",
                 "N m": robot.joints[index].torque_nm,
                 "rad/s": robot.joints[index].speed_rad_s,
+                "of stall to stand": f"{shares[index]:.0%}",
             }
             for name, leg in zip(leg_names(robot), robot.legs)
             for index in leg.joints
@@ -70,6 +76,14 @@ def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
     print(
         "\n- ".join(["Repairs and guesses:", *robot.repairs]) if robot.repairs else "Nothing was repaired or guessed."
     )
-    print("It stands." if robot.stands else NOT_STANDING)
+    print(standing(robot))
     for what, path in written.items():
         print(f"Wrote the {what} to {path}")
+
+
+def standing(robot: Robot) -> str:
+    """Whether it stands, and how hard that is."""
+    share = standing_shares(robot).max()
+    effort = f"To stand, its busiest servo needs {share:.0%} of its stall torque."
+    warning = " It will sag, and may overheat." if share > MOST_STEADY_SHARE else ""
+    return f"{'It stands.' if robot.stands else NOT_STANDING} {effort}{warning}"

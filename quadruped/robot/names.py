@@ -5,25 +5,34 @@ import numpy as np
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
+MIDDLE_SHARE = 0.15  # of the widest foot's distance from the middle line
+ORDINALS = {2: "second", 3: "third", 4: "fourth", 5: "fifth"}
+
 
 def leg_names(robot: Robot) -> list[str]:
-    """Each leg by where its foot stands, such as "front left"."""
+    """Each leg by where its foot stands, such as "front left". One on the middle line has no side."""
     feet_m = Kinematics(robot).feet_m(robot.stance_rad)
-    is_left = feet_m[:, 1] > feet_m[:, 1].mean()
+    left_m = feet_m[:, 1] - feet_m[:, 1].mean()
+    sides = np.sign(left_m) * (np.abs(left_m) > MIDDLE_SHARE * np.abs(left_m).max())
     names = []
-    for foot_m, left in zip(feet_m, is_left):
-        same_side_m = feet_m[is_left == left]
-        ahead = int(np.sum(same_side_m[:, 0] > foot_m[0]))
-        names.append(f"{_row_name(ahead, len(same_side_m))} {'left' if left else 'right'}")
+    for foot_m, side in zip(feet_m, sides):
+        same_side_m = feet_m[sides == side, 0]
+        if side:
+            row = _row_name(int(np.sum(same_side_m > foot_m[0])), len(same_side_m))
+            names.append(f"{row} {'left' if side > 0 else 'right'}".strip())
+        else:
+            names.append("front" if foot_m[0] > feet_m[:, 0].mean() else "rear")
     return names
 
 
 def _row_name(ahead: int, rows: int) -> str:
+    if rows == 1:
+        return ""
     if ahead == 0:
         return "front"
     if ahead == rows - 1:
         return "rear"
-    return "middle" if rows == 3 else f"{ahead + 1}."
+    return "middle" if rows == 3 else ORDINALS.get(ahead + 1, f"{ahead + 1}th")
 
 
 def feet_in_words(robot: Robot, is_chosen: np.ndarray) -> str:

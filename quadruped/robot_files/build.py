@@ -1,5 +1,6 @@
 """The steps from a robot file to a Robot."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +12,13 @@ from quadruped.robot.model import Mechanism, Robot
 from quadruped.robot_files import calibrate
 from quadruped.robot_files.bodies import joined, with_sound_inertia
 from quadruped.robot_files.legs import leg_joint_names, refuse_linkages_and_bipeds, with_legs
+from quadruped.robot_files.masses import with_sound_masses
 from quadruped.robot_files.mirror import find_mirror
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.orientation import upright
 from quadruped.robot_files.overrides import Overrides, by_joint
-from quadruped.robot_files.servos import with_sound_servos
+from quadruped.robot_files.servos import with_sound_servos, within_travel
+from quadruped.robot_files.side_parts import side_branches, wheels_on_legs
 from quadruped.robot_files.stance import candidate_stances
 from quadruped.robot_files.units import refuse_other_units, with_sound_sizes
 from quadruped.robot_files.urdf import Description, read_description
@@ -53,6 +56,7 @@ def build_robot(path: Path, overrides: Overrides, engine: Engine) -> Robot:
             for stance_rad, _ in stances
         ]
         chosen, robot = calibrate.calibrated(engine, candidates, lambda robot: _given_ranges(robot, overrides))
+        robot = within_travel(robot, overrides)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if stances[chosen][1]:
@@ -67,12 +71,17 @@ def _mechanism(description: Description, overrides: Overrides, notes: Notes) -> 
     """The trunk and the legs, with sound masses."""
     movable = {c.joint.name: c for c in description.connections if c.kind not in ("fixed", "floating", "planar")}
     held_rad = by_joint(overrides.hold, list(movable))
+    # First looks find the legs. What they would repair may not survive the last.
     free = movable.keys() - held_rad.keys()
-    # A first look, with every joint free, finds the legs. What it would repair may not survive the second.
-    whole = with_legs(with_sound_sizes(joined(description, free, held_rad), Notes()), Notes())
+    free -= set(side_branches(joined(description, free, held_rad)))
+    whole = _first_look(description, free, held_rad)
+    if wheels := wheels_on_legs(whole):
+        whole = _first_look(description, free - set(wheels), held_rad)
     leg_joints = leg_joint_names(description, whole)
     for name in movable:
-        if name in free - leg_joints:
+        if name in wheels:
+            notes.add("These wheels are held still, and serve as feet", name)
+        elif name not in leg_joints and name not in held_rad:
             notes.add("Not part of a leg, so held still", name)
     root = description.links.get(description.root)
     if description.root == "world" or (root and root.mass_kg == 0):
@@ -83,8 +92,14 @@ def _mechanism(description: Description, overrides: Overrides, notes: Notes) -> 
     for body in (mechanism.bodies[0], *(mechanism.bodies[leg.foot_body] for leg in mechanism.legs)):
         if not body.collisions:
             raise InputError(f"the link '{body.name}' has no shape, so it cannot touch the ground. Add a <collision>.")
+    mechanism = with_sound_masses(mechanism, overrides.mass, notes)
     bodies = [with_sound_inertia(body, mechanism.mass_kg, mechanism.leg_length_m, notes) for body in mechanism.bodies]
-    return replace(mechanism, bodies=tuple(bodies))
+    weighed = replace(mechanism, bodies=tuple(bodies))
+    return with_sound_masses(weighed, overrides.mass, Notes())  # massless links have been given a little
+
+
+def _first_look(description: Description, free: set[str], held_rad: Mapping[str, float]) -> Mechanism:
+    return with_legs(with_sound_sizes(joined(description, free, held_rad), Notes()), Notes())
 
 
 def _friction(description: Description, mechanism: Mechanism, notes: Notes) -> float:

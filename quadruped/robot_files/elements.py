@@ -8,7 +8,7 @@ import numpy as np
 from lxml import etree
 
 from quadruped.errors import InputError
-from quadruped.robot.geometry import pose_of, rotation_from_rpy
+from quadruped.robot.geometry import pose_of, rotation_about, rotation_from_rpy, unit
 
 Element: TypeAlias = etree._Element
 
@@ -21,6 +21,7 @@ NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 class Reader:
     def __init__(self, path: Path, root: Element, expanded: bool, scale: float) -> None:
         self.path, self.expanded, self.scale = path, expanded, scale
+        self.has_extra_zeros = False
         words = (word for element in root.iter() for value in element.values() for word in value.split())
         # One number that can only be a decimal, such as 0,5, settles what 3,018 means.
         self.has_decimal_commas = any(
@@ -62,6 +63,9 @@ class Reader:
                 "Write the one that you mean.",
             )
         words = [word.replace(",", ".") for word in words]
+        if 1 < count < len(words) and all(NUMBER.fullmatch(word) and not float(word) for word in words[count:]):
+            self.has_extra_zeros = True
+            words = words[:count]
         if len(words) != count or not all(NUMBER.fullmatch(word) and abs(float(word)) < MAX_NUMBER for word in words):
             wanted = "a number" if count == 1 else f"{count} numbers with spaces between them"
             raise self.refuse(element, f'{attribute}="{text[:60]}" in <{element.tag}> must be {wanted}.')
@@ -77,5 +81,15 @@ class Reader:
 
     def origin(self, element: Element) -> np.ndarray:
         origin = element.find("origin")
-        rotation = rotation_from_rpy(self.vector(origin, "rpy", (0, 0, 0)))
-        return pose_of(rotation, self.scale * self.vector(origin, "xyz", (0, 0, 0)))
+        return pose_of(self._rotation(origin), self.scale * self.vector(origin, "xyz", (0, 0, 0)))
+
+    def _rotation(self, origin: Element | None) -> np.ndarray:
+        rpy_rad = self.vector(origin, "rpy", (0, 0, 0))
+        if origin is None or "quat_xyzw" not in origin.attrib:
+            return rotation_from_rpy(rpy_rad)
+        quaternion = self.numbers(origin, "quat_xyzw", 4)
+        if rpy_rad.any():
+            raise self.refuse(origin, "<origin> has both rpy and quat_xyzw. Remove one.")
+        if not quaternion.any():
+            raise self.refuse(origin, 'quat_xyzw is all zeros. For no rotation, write "0 0 0 1".')
+        return rotation_about(unit(quaternion[:3]), 2 * np.arctan2(np.linalg.norm(quaternion[:3]), quaternion[3]))

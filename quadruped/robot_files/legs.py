@@ -11,11 +11,11 @@ from quadruped.robot.kinematics import Kinematics, hips_m, rest_pose_rad
 from quadruped.robot.model import Leg, Mechanism, Shape
 from quadruped.robot_files.bodies import made_solid
 from quadruped.robot_files.notes import Notes
+from quadruped.robot_files.side_parts import TWIN_TOLERANCE, is_wheel
 from quadruped.robot_files.urdf import HINGES, Description
 
 MIN_LEGS = 4
 MAX_JOINTS = 48
-TWIN_TOLERANCE = 0.15  # a leg has another of about its length; an arm or a tail does not
 NEEDED = f"It needs {MIN_LEGS} or more legs, each a chain of two or more hinges."
 
 
@@ -71,12 +71,12 @@ def leg_joint_names(description: Description, mechanism: Mechanism) -> set[str]:
     connections = [c for c in description.connections if c.joint.name in names]
     if any(connection.kind == "spherical" for connection in connections) and len(legs) <= MIN_LEGS:
         raise InputError(f"this looks like a humanoid, a biped with ball joints. {NEEDED}")
-    if len(legs) < MIN_LEGS or any(_is_wheel(mechanism, leg.joints[-1]) for leg in legs):
+    if len(legs) < MIN_LEGS or any(is_wheel(mechanism, leg.joints[-1]) for leg in legs):
         raise InputError(f"{_what_it_is(mechanism, len(legs))}. {NEEDED}")
     for connection in connections:
         name = connection.joint.name
-        if connection.kind not in HINGES or connection.mimics:
-            fault = f"mimics '{connection.mimics}'" if connection.mimics else f"is {connection.kind}"
+        if connection.kind not in HINGES or connection.mimics in names:  # one that mimics a crank has its servo there
+            fault = f"mimics '{connection.mimics}'" if connection.mimics in names else f"is {connection.kind}"
             raise InputError(
                 f"the leg joint '{name}' {fault}, but each leg joint must be a hinge with its own servo. "
                 f"Make it one, or keep it still with --set robot.hold={name}"
@@ -98,24 +98,13 @@ def _level_with_most(mechanism: Mechanism, legs: list[Leg]) -> list[Leg]:
     return legs
 
 
-def _is_wheel(mechanism: Mechanism, index: int) -> bool:
-    """Whether the joint turns freely, and its body reaches equally far all around the axis."""
-    joint, body = mechanism.joints[index], mechanism.bodies[index + 1]
-    hull = balls(body.collisions or body.visuals)
-    if joint.limits_rad or len(hull) == 0:
-        return False
-    across = np.linalg.svd(joint.axis[None])[2][1:]
-    reach = (hull[:, :3] @ np.vstack([across, -across]).T + hull[:, 3:]).max(axis=0)
-    return bool(reach.min() > 0.8 * reach.max())
-
-
 def _what_it_is(mechanism: Mechanism, leg_count: int) -> str:
     parents = {joint.parent for joint in mechanism.joints}
     ends = [index for index in range(len(mechanism.joints)) if index + 1 not in parents]
     if not mechanism.joints:
         return "this is one rigid object, with no moving joints"
-    if sum(_is_wheel(mechanism, index) for index in ends) >= 2:
-        return "this looks like a wheeled vehicle, such as a car (to walk on wheels, set robot.hold to them)"
+    if sum(is_wheel(mechanism, index) for index in ends) >= 2:
+        return "this looks like a wheeled vehicle, such as a car"
     if sum(joint.parent == 0 for joint in mechanism.joints) == 1 and leg_count < 3:
         return "this looks like a robot arm, one chain of joints"
     if leg_count == 2:

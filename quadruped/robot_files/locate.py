@@ -1,12 +1,16 @@
 """Finding the files that a robot file names, wherever they were on its author's machine."""
 
+import contextlib
+import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
 LEVELS_UP = 4
 MESH_FOLDERS = ((), ("meshes",), ("assets",))
+MANIFEST_NAME = re.compile(rb"<name>\s*([\w.-]+)\s*</name>")
+MANIFEST_BYTES = 10_000  # that are read
 
 
 class Locator:
@@ -14,37 +18,81 @@ class Locator:
         folder = robot_file.resolve().parent
         self.folders = [folder, *folder.parents][: LEVELS_UP + 1]
         self.packages = {name: folder / Path(path).expanduser() for name, path in packages.items()}
-        self._listings: dict[Path, dict[str, Path]] = {}
+        self._listing = functools.cache(_listing)
+        self._package = functools.cache(self._nearest_package)
 
-    def find(self, reference: str) -> Path | None:
-        """The file near the robot that shares the longest ending with `reference`, in any letter case."""
+    def find(self, reference: str, beside: Path | None = None) -> Path | None:
+        """The file that a reference stands for, in any letter case. A relative one starts `beside` or at the robot."""
+        return next((path for path in self._candidates(reference, beside) if path.is_file()), None)
+
+    def find_folder(self, reference: str, beside: Path) -> Path | None:
+        return next((path for path in self._candidates(reference, beside) if path.is_dir()), None)
+
+    def _candidates(self, reference: str, beside: Path | None) -> Iterator[Path]:
+        """What the reference says, and then whatever near the robot shares the longest ending with it."""
         text = re.sub(r"\$\(find ([^)]+)\)", r"package://\1", reference.strip().replace("\\", "/"))
         scheme, _, rest = text.rpartition("://")
         parts = [part for part in unquote(rest).split("/") if part not in ("", ".")]
-        if not parts:
-            return None
-        if parts[0] in self.packages:
-            return self._descend(self.packages[parts[0]], parts[1:])
-        if not scheme.endswith("package"):
-            start = Path(self.folders[0].anchor) if rest.startswith("/") else self.folders[0]
-            if found := self._descend(start, parts):
-                return found
-        endings = [parts[start:] for start in range(len(parts))]
+        is_in_package = bool(parts) and (scheme.endswith("package") or parts[0] in self.packages)
+        folders = self.folders
+        if is_in_package and (package := self._package(parts[0])):
+            yield from self._descend(package, parts[1:])
+            folders = [package]
+        elif not is_in_package:
+            yield from self._descend(Path(folders[0].anchor) if rest.startswith("/") else beside or folders[0], parts)
         # Nearer folders first, so that a renamed copy uses its own meshes and not the original's.
-        candidates = [(folder, ending) for folder in self.folders for ending in endings[:-1]]
-        candidates += [(folder, [*inner, parts[-1]]) for folder in self.folders[:2] for inner in MESH_FOLDERS]
-        return next(filter(None, (self._descend(*candidate) for candidate in candidates)), None)
+        for folder in folders:
+            for start in range(len(parts) - 1):
+                yield from self._descend(folder, parts[start:])
+        for folder in folders[:2]:
+            for inner in MESH_FOLDERS:
+                yield from self._descend(folder, [*inner, *parts[-1:]])
 
-    def _descend(self, folder: Path, parts: list[str]) -> Path | None:
+    def _nearest_package(self, name: str) -> Path | None:
+        """The folder that the user has named, that has the name, or whose package.xml has it."""
+        if name in self.packages:
+            return self.packages[name]
+        own = next(filter(None, map(_declared_name, self.folders)), None)
+        for folder in self.folders:
+            if name == (_declared_name(folder) or folder.name) or (not own and _is_copy(folder.name, name)):
+                return folder
+            children = self._listing(folder)
+            grandchildren = [child / name for child in children.values()] if own else []
+            for child in [*children.values(), *grandchildren]:
+                if name == _declared_name(child):
+                    return child
+            namesake = children.get(name.lower())
+            # A Python package has a folder of its own name inside it, and so may any project.
+            if namesake and namesake.is_dir() and folder in self.folders[1:]:
+                return namesake
+        return None
+
+    def _descend(self, folder: Path, parts: list[str]) -> Iterator[Path]:
         path = folder
-        try:
+        with contextlib.suppress(OSError, KeyError, ValueError):
             for part in parts:
-                if (path / part).exists():
-                    path = path / part
-                    continue
-                if path not in self._listings:
-                    self._listings[path] = {child.name.lower(): child for child in sorted(path.iterdir())}
-                path = self._listings[path][part.lower()]
-            return path if path.is_file() else None
-        except (OSError, KeyError, ValueError):
-            return None
+                path = path / part if (path / part).exists() else self._listing(path)[part.lower()]
+            yield path
+
+
+def _listing(folder: Path) -> dict[str, Path]:
+    try:
+        return {child.name.lower(): child for child in sorted(folder.iterdir())}
+    except OSError:
+        return {}
+
+
+def _declared_name(folder: Path) -> str | None:
+    manifest = folder / "package.xml"
+    with contextlib.suppress(OSError, ValueError):
+        if manifest.is_file():
+            with manifest.open("rb") as file:
+                found = MANIFEST_NAME.search(file.read(MANIFEST_BYTES))
+            return found[1].decode() if found else folder.name
+    return None
+
+
+def _is_copy(folder_name: str, package: str) -> bool:
+    """Whether the folder is named as downloads and copies are: "a-main", "a (1)", "a_v2", "Copy of a"."""
+    ending = r"([ -].*|[_.]?(v?\d+|copy|old|new|bak|backup))"
+    return bool(re.fullmatch(rf"(copy of )?{re.escape(package)}{ending}?", folder_name, re.IGNORECASE))

@@ -20,10 +20,6 @@ class MeshError(Exception):
     """Why a mesh cannot be used, as the end of a sentence about its file."""
 
 
-class MissingMeshError(MeshError):
-    pass
-
-
 def read_mesh(path: Path) -> Mesh:
     import trimesh
 

@@ -16,7 +16,9 @@ from quadruped.robot_files.overrides import Overrides
 SNAP_COSINE = np.cos(np.radians(15))
 FRONT = {"front", "fore", "fl", "fr", "lf", "rf", "arm"}
 REAR = {"rear", "back", "hind", "rl", "rr", "lr", "lh", "rh", "hl", "hr", "lb", "rb", "bl", "br"}
-LEFT, RIGHT = {"left", "l"}, {"right", "r"}
+LEFT = {"left", "l", "fl", "lf", "rl", "lr", "lh", "hl", "lb", "bl", "lm", "ml"}
+RIGHT = {"right", "r", "fr", "rf", "rr", "rh", "hr", "rb", "br", "rm", "mr"}
+MIRROR_TOLERANCE = 0.05  # of a leg's length
 
 
 def axis_name(direction: np.ndarray) -> str:
@@ -35,7 +37,7 @@ def _preferred(direction: np.ndarray) -> np.ndarray:
 
 
 def find_up(mechanism: Mechanism) -> np.ndarray:
-    """The normal of the hips' plane, away from the feet."""
+    """The normal of the hips' plane. Names for front and left say to which side, or else it is away from the feet."""
     hips = hips_m(mechanism)
     _, spread, directions = np.linalg.svd(hips - hips.mean(axis=0))
     if spread[1] < 0.02 * mechanism.leg_length_m:  # hips in a row have no plane
@@ -44,7 +46,10 @@ def find_up(mechanism: Mechanism) -> np.ndarray:
     middle = np.array([np.mean(joint.limits_rad or 0.0) for joint in mechanism.joints])
     feet = Kinematics(mechanism).feet_m(np.array([rest_pose_rad(mechanism), middle]))
     heights_m = ((feet - hips) @ up).mean(axis=1)
-    return -up if heights_m.min() > 0.25 * mechanism.leg_length_m else up
+    by_feet = -up if heights_m.min() > 0.25 * mechanism.leg_length_m else up
+    named = up @ np.cross(_named_direction(mechanism, FRONT, REAR), _named_direction(mechanism, LEFT, RIGHT))
+    # A robot that hangs its legs from +z is upright, though its author took left and right from in front.
+    return by_feet if abs(named) < 0.5 or np.array_equal(by_feet, Z) else up * np.sign(named)
 
 
 def sprawls(mechanism: Mechanism, up: np.ndarray) -> bool:
@@ -84,11 +89,32 @@ def find_forward(mechanism: Mechanism, up: np.ndarray, notes: Notes) -> np.ndarr
         _, spread, directions = np.linalg.svd(hips - hips.mean(axis=0))
         first_level_axis = next(axis for axis in AXES.values() if abs(axis @ up) < 0.7)
         line = _snapped(level(directions[0] if spread[0] > 1.1 * spread[1] else first_level_axis))
+        line = _in_a_mirror_plane(mechanism, up, line)
     if abs(line @ named) > 0.3:
         return level(line * np.sign(line @ named))
     forward = level(_preferred(line))
     notes.add(f"Forward is a guess, {axis_name(forward)}: no name tells front from rear (set robot.forward)")
     return forward
+
+
+def _in_a_mirror_plane(mechanism: Mechanism, up: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    """The line nearest to the guess that has mirrored hips on its two sides, and if possible none on it."""
+    hips = hips_m(mechanism) - hips_m(mechanism).mean(axis=0)
+    tolerance_m = MIRROR_TOLERANCE * mechanism.leg_length_m
+
+    def unfitness(line: np.ndarray) -> tuple[bool, bool, float]:
+        left = np.cross(up, line)
+        images = hips - 2 * np.outer(hips @ left, left)
+        is_mirrored = np.linalg.norm(images[:, None] - hips, axis=2).min(axis=1).max() < tolerance_m
+        return not is_mirrored, np.abs(hips @ left).min() < tolerance_m, -abs(line @ guess)
+
+    # A mirror plane lies across the line between some hip and its twin.
+    lines = [unit(np.cross(up, hips[0] - other)) for other in hips[1:]]
+    best = min([guess, *(line for line in lines if line.any())], key=unfitness)
+    nearest_axis = _snapped(best)
+    if unfitness(best)[0] or unfitness(guess)[:2] == unfitness(best)[:2]:
+        return guess
+    return best if unfitness(nearest_axis)[0] else nearest_axis
 
 
 def upright(mechanism: Mechanism, overrides: Overrides, notes: Notes) -> tuple[Mechanism, str, str]:

@@ -5,13 +5,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
 
 from quadruped.errors import InputError, unknown
+from quadruped.robot_files import quantities
+from quadruped.robot_files.servo_table import servo_named
 from quadruped.settings import Settings, merged, read_toml
 
 T = TypeVar("T")
 SUFFIX = ".quadruped.toml"
+SPIN_UPS_S = (0.005, 1.0)
 
 
 def _for_every_joint(value: Any) -> Any:
@@ -27,10 +30,20 @@ def _signed(value: Any) -> Any:
     return str(value).lower().rjust(2, "+")
 
 
+def _checked_torque(value: Any) -> float | str:
+    """One that has a unit stays as text, since only a bare one may be a mistake for kg cm."""
+    torque_nm: float = TypeAdapter(Positive).validate_python(quantities.torque_nm(value))
+    return value if quantities.has_unit(value) else torque_nm
+
+
 Axis = Annotated[Literal["+x", "-x", "+y", "-y", "+z", "-z"], BeforeValidator(_signed)]
 Positive = Annotated[float, Field(gt=0, le=1e6)]
-Angle = Annotated[float, Field(ge=-6.3, le=6.3)]
-Reach = Annotated[float, Field(gt=0, le=3.2)]
+Angle = Annotated[float, Field(ge=-6.3, le=6.3), BeforeValidator(quantities.angle_rad)]
+Reach = Annotated[float, Field(gt=0, le=3.2), BeforeValidator(quantities.angle_rad)]
+Mass = Annotated[Positive, BeforeValidator(quantities.mass_kg)]
+Speed = Annotated[Positive, BeforeValidator(quantities.speed_rad_s)]
+Torque = Annotated[Any, AfterValidator(_checked_torque)]
+ServoName = Annotated[str, AfterValidator(lambda name: servo_named(name).name)]
 EveryJoint = BeforeValidator(_for_every_joint)
 
 
@@ -41,12 +54,15 @@ class Overrides(Settings):
     up: Axis | None = None
     scale: Positive = 1.0  # multiplies every length
     mesh_scale: Positive = 1.0  # multiplies the meshes alone
+    glb_up: Annotated[Literal["+y", "+z"], BeforeValidator(_signed)] = "+y"
+    mass: Mass | None = None  # kg, of the whole robot
     friction: Annotated[float, Field(gt=0, le=2)] | None = None
     stance: Annotated[dict[str, Angle], EveryJoint] = {}  # rad
     range: Annotated[dict[str, Reach | tuple[Angle, Angle]], EveryJoint] = {}  # rad each way, or both ends
-    torque: Annotated[dict[str, Positive], EveryJoint] = {}  # N m
-    speed: Annotated[dict[str, Positive], EveryJoint] = {}  # rad/s
-    spin_up_s: Annotated[dict[str, Annotated[float, Field(ge=0.005, le=1)]], EveryJoint] = {}
+    servo: Annotated[dict[str, ServoName], EveryJoint] = {}
+    torque: Annotated[dict[str, Torque], EveryJoint] = {}  # N m
+    speed: Annotated[dict[str, Speed], EveryJoint] = {}  # rad/s
+    spin_up_s: Annotated[dict[str, Annotated[float, Field(ge=SPIN_UPS_S[0], le=SPIN_UPS_S[1])]], EveryJoint] = {}
     hold: Annotated[dict[str, Angle], BeforeValidator(_at_zero)] = {}  # names, or name = rad
     packages: dict[str, str] = {}  # package name = folder
     xacro: dict[str, str | bool | int | float] = {}  # the file's own arguments
@@ -68,11 +84,27 @@ def read_overrides(robot_file: Path, given: Mapping[str, Any]) -> Overrides:
     flags = Overrides.checked(given, "robot.").model_dump(exclude_unset=True)
     # A folder in the file is relative to the file; one in a flag, to where the user is.
     flags["packages"] = {name: str(Path(to).resolve()) for name, to in flags.get("packages", {}).items()}
-    for table, values in flags.items():
-        if isinstance(values, dict) and table in stored:
-            # Later keys win, so a flag's key must come after the file's.
-            stored[table] = {key: value for key, value in stored[table].items() if key not in values}
-    return Overrides.checked(merged(stored, flags))
+    return Overrides.checked(_laid_over(_with_servos(stored), _with_servos(flags)))
+
+
+def _laid_over(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """Later keys win, so a table's key from `over` must come after those from `under`."""
+    kept = dict(under)
+    for table, values in over.items():
+        if isinstance(values, dict) and table in kept:
+            kept[table] = {key: value for key, value in kept[table].items() if key not in values}
+    return merged(kept, over)
+
+
+def _with_servos(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """The layer's own numbers, laid over those of the servos that it names."""
+    servos = {pattern: servo_named(name) for pattern, name in layer.get("servo", {}).items()}
+    numbers = {
+        "torque": {pattern: f"{servo.torque_nm} N m" for pattern, servo in servos.items()},
+        "speed": {pattern: servo.speed_rad_s for pattern, servo in servos.items()},
+        "spin_up_s": {pattern: servo.spin_up_s for pattern, servo in servos.items()},
+    }
+    return _laid_over(numbers, layer)
 
 
 def by_joint(table: Mapping[str, T], names: list[str]) -> dict[str, T]:

@@ -2,9 +2,14 @@
 
 from dataclasses import replace
 
-from quadruped.robot.model import GRAVITY_M_S2, Body, Joint, Mechanism
+import numpy as np
+
+from quadruped.errors import InputError
+from quadruped.robot.model import GRAVITY_M_S2, Body, Joint, Mechanism, Robot
+from quadruped.robot_files import quantities
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.overrides import Overrides, by_joint
+from quadruped.robot_files.servo_table import servo_named
 
 # Torques are in units of the robot's weight times its leg length. A weak servo is never
 # strengthened: a robot that cannot carry itself must be seen to fail.
@@ -13,13 +18,14 @@ MAX_BELIEVABLE_TORQUE = 10.0
 ESTIMATED_SPEED = 1.0  # radians in the legs' pendulum time
 MAX_BELIEVABLE_SPEED_RAD_S = 70.0
 SLOW_RAD_S = 1.0
+PLACEHOLDER_TORQUE_NM = 1000.0
 DAMPING_STEP_S = 1 / 60  # damping is applied once a step, and must not reverse a link within one
 
 
 def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) -> Mechanism:
     """The mechanism with the user's numbers for its servos, else the file's, else a guess."""
     names = mechanism.joint_names
-    torques_nm = by_joint(overrides.torque, names)
+    torques_nm = {name: _given_torque_nm(mechanism, value) for name, value in by_joint(overrides.torque, names).items()}
     speeds_rad_s = by_joint(overrides.speed, names)
     spin_ups_s = by_joint(overrides.spin_up_s, names)
     joints = []
@@ -27,7 +33,8 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
         torque_nm = torques_nm.get(joint.name) or _believable_torque_nm(mechanism, joint, notes)
         speed_rad_s = speeds_rad_s.get(joint.name) or _believable_speed_rad_s(mechanism, joint, notes)
         if speed_rad_s < SLOW_RAD_S:
-            notes.add(f"Kept at {speed_rad_s:g} rad/s, which may be too slow to walk (set robot.speed)", joint.name)
+            hint = 'set robot.speed, in rad/s or as in "0.17 s/60deg"'
+            notes.add(f"Kept at {speed_rad_s:g} rad/s, which may be too slow to walk ({hint})", joint.name)
         if not joint.limits_rad:
             notes.add("No joint limits, so the range is taken around the stance", joint.name)
         servo = replace(
@@ -41,20 +48,63 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
     return replace(mechanism, joints=tuple(joints))
 
 
+def within_travel(robot: Robot, overrides: Overrides) -> Robot:
+    """The robot, with no joint's limits wider than its named servo turns. The horn is fitted about the stance."""
+    joints = list(robot.joints)
+    for name, servo in by_joint(overrides.servo, robot.joint_names).items():
+        index = robot.joint_names.index(name)
+        travel_rad = np.radians(servo_named(servo).travel_deg)
+        lower, upper = robot.limits_rad[:, index]
+        if upper - lower <= travel_rad:
+            continue
+        low_rad = min(robot.low_rad[index], robot.wide_low_rad[index])
+        high_rad = max(robot.high_rad[index], robot.wide_high_rad[index])
+        if high_rad - low_rad > travel_rad:
+            raise InputError(
+                f"robot.range for '{name}' is wider than the {np.degrees(travel_rad):g} degrees of {servo}."
+            )
+        start_rad = float(np.clip((low_rad + high_rad - travel_rad) / 2, lower, upper - travel_rad))
+        joints[index] = replace(joints[index], limits_rad=(start_rad, start_rad + float(travel_rad)))
+    return replace(robot, joints=tuple(joints))
+
+
+def _unit_nm(mechanism: Mechanism) -> float:
+    return mechanism.mass_kg * GRAVITY_M_S2 * mechanism.leg_length_m
+
+
+def _is_believable(mechanism: Mechanism, torque_nm: float) -> bool:
+    return 0 < torque_nm <= MAX_BELIEVABLE_TORQUE * _unit_nm(mechanism)
+
+
+def _given_torque_nm(mechanism: Mechanism, value: float | str) -> float:
+    torque_nm: float = quantities.torque_nm(value)
+    if not quantities.has_unit(value) and not _is_believable(mechanism, torque_nm):
+        raise InputError(
+            f"a robot.torque of {torque_nm:g} N m is far too much for a robot of {mechanism.mass_kg:.3g} kg. "
+            f'If it is in kg cm, write "{torque_nm:g} kg cm"; if you do mean it, "{torque_nm:g} N m".'
+        )
+    return torque_nm
+
+
 def _believable_torque_nm(mechanism: Mechanism, joint: Joint, notes: Notes) -> float:
-    unit_nm = mechanism.mass_kg * GRAVITY_M_S2 * mechanism.leg_length_m
-    if 0 < joint.torque_nm <= MAX_BELIEVABLE_TORQUE * unit_nm:
+    if _is_believable(mechanism, joint.torque_nm):
         return joint.torque_nm
-    guess_nm = ESTIMATED_TORQUE * unit_nm
+    guess_nm = ESTIMATED_TORQUE * _unit_nm(mechanism)
     notes.add(f"Torque was missing or absurd; the guess is {guess_nm:.3g} N m (set robot.torque)", joint.name)
     return guess_nm
 
 
 def _believable_speed_rad_s(mechanism: Mechanism, joint: Joint, notes: Notes) -> float:
-    if 0 < joint.speed_rad_s <= MAX_BELIEVABLE_SPEED_RAD_S:
+    # Tutorials' effort="1000" velocity="0.5" is copied from file to file.
+    is_torque_real = _is_believable(mechanism, joint.torque_nm) and joint.torque_nm < PLACEHOLDER_TORQUE_NM
+    is_placeholder = joint.speed_rad_s <= SLOW_RAD_S and not is_torque_real
+    if 0 < joint.speed_rad_s <= MAX_BELIEVABLE_SPEED_RAD_S and not is_placeholder:
         return joint.speed_rad_s
     guess_rad_s = ESTIMATED_SPEED / mechanism.pendulum_time_s
-    notes.add(f"Speed was missing or absurd; the guess is {guess_rad_s:.3g} rad/s (set robot.speed)", joint.name)
+    notes.add(
+        f"Speed was missing, absurd or a placeholder; the guess is {guess_rad_s:.3g} rad/s (set robot.speed)",
+        joint.name,
+    )
     return guess_rad_s
 
 

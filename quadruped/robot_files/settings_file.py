@@ -17,7 +17,9 @@ from quadruped.robot_files.overrides import read_overrides, settings_path
 HEADER = """\
 # Settings for the robot file beside this one. Delete a line to have that value derived again.
 # stance is in rad, range in rad each way or as [low, high], torque in N m, and speed in rad/s.
-# Also: scale, mesh_scale, hold = ["joint"], [packages] name = "folder", [xacro] argument = "value".
+# They may have units, such as "30 deg", "11 kg cm" or "0.17 s/60deg".
+# To name a servo here, as servo = "MG996R", delete [torque] and [speed], which win over it.
+# Also: mass, scale, mesh_scale, hold = ["joint"], [packages] name = "folder", [xacro] argument = "value".
 
 """
 DIGITS = 4
@@ -36,7 +38,7 @@ def write_settings(robot: Robot, file: Path, given: Mapping[str, Any]) -> Path:
     values |= {
         "friction": robot.friction,
         "stance": dict(zip(names, (robot.stance_rad.round(DIGITS) + 0.0).tolist())),
-        "torque": {joint.name: float(f"{joint.torque_nm:.{DIGITS}g}") for joint in joints},
+        "torque": {joint.name: float(f"{joint.torque_nm:.{DIGITS}g}") for joint in joints} | values.get("torque", {}),
         "speed": {joint.name: float(f"{joint.speed_rad_s:.{DIGITS}g}") for joint in joints},
     }
     # A range that is set also binds cpg, which otherwise has a wider one. So the derived ones are only shown.

@@ -1,10 +1,11 @@
 """The shapes of a URDF's links."""
 
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from quadruped.robot.geometry import X, rotation_about
 from quadruped.robot.model import PLAIN_RGB, Shape, ShapeKind
 from quadruped.robot_files import meshes
 from quadruped.robot_files.elements import Element, Reader
@@ -13,6 +14,8 @@ from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.overrides import Overrides
 
 MAX_SHAPES = 5000
+WHERE = "put meshes near the robot file, or name their package with --set robot.packages.NAME=FOLDER"
+Y_UP_TO_Z_UP = rotation_about(X, np.pi / 2)
 DIMENSIONS: dict[ShapeKind, tuple[tuple[str, int], ...]] = {
     "box": (("size", 3),),
     "sphere": (("radius", 1),),
@@ -21,10 +24,17 @@ DIMENSIONS: dict[ShapeKind, tuple[tuple[str, int], ...]] = {
 }
 
 
+class MissingMeshError(meshes.MeshError):
+    def __init__(self, reference: str) -> None:
+        super().__init__(f"{reference} was not found; {WHERE}")
+        self.name = PureWindowsPath(reference).name  # which splits at either slash
+
+
 class ShapeReader:
     def __init__(self, reader: Reader, root: Element, overrides: Overrides, notes: Notes) -> None:
         self.reader, self.notes = reader, notes
         self.mesh_scale = overrides.scale * overrides.mesh_scale
+        self.glb_up = overrides.glb_up
         self.locator = Locator(reader.path, overrides.packages)
         self.colours = {m.get("name"): m.find("color") for m in root.iter("material") if m.find("color") is not None}
         self._files: dict[Path, meshes.Mesh] = {}
@@ -39,12 +49,15 @@ class ShapeReader:
             try:
                 shape = self._shape(element, role)
             except meshes.MeshError as error:
-                if is_accessory and isinstance(error, meshes.MissingMeshError):
+                if is_accessory and isinstance(error, MissingMeshError):
                     self.notes.add("An accessory's mesh was not found, so it weighs but has no shape", link.get("name"))
                     return ()
                 if role == "collision":
                     raise self.reader.refuse(element, f"the collision mesh {error}.") from None
-                self.notes.add("Drawn plainly, because a visual mesh cannot be used", str(error))
+                if isinstance(error, MissingMeshError):
+                    self.notes.add(f"Drawn plainly, because these visual meshes were not found ({WHERE})", error.name)
+                else:
+                    self.notes.add("Drawn plainly, because a visual mesh cannot be used", str(error))
                 return ()
             if shape is not None:
                 found.append(replace(shape, rgb=self._colour(element)))
@@ -72,10 +85,7 @@ class ShapeReader:
         reference = self.reader.text(form, "filename")
         path = self.locator.find(reference)
         if path is None:
-            raise meshes.MissingMeshError(
-                f"{reference} was not found near the robot file; "
-                "put it there, or name its package with --set robot.packages.NAME=FOLDER"
-            )
+            raise MissingMeshError(reference)
         if path not in self._files:
             try:
                 self._files[path] = meshes.read_mesh(path)
@@ -87,6 +97,9 @@ class ShapeReader:
                 )
         if (path, role) not in self._reduced:
             vertices, faces = self._files[path]
+            if path.suffix.lower() == ".glb" and self.glb_up == "+y":
+                self.notes.add("GLB meshes are read with Y up, as RViz does; if parts lie askew, set robot.glb_up=z")
+                vertices = vertices @ Y_UP_TO_Z_UP.T
             is_visual = role == "visual"
             self._reduced[path, role] = (
                 meshes.simplified(vertices, faces) if is_visual else meshes.convex_hull(vertices)

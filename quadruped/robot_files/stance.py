@@ -17,6 +17,9 @@ SPLAY = 0.2  # feet this far outside the hips, where a joint allows it, resist r
 MAX_DRAWN_EXTENSION = 0.92  # a straighter leg has no travel left to lift its foot with
 LEVEL_TOLERANCE = 0.03
 LIMIT_MARGIN_RAD = 0.05
+LEAST_OUTWARD_RAD = 0.45  # from the line of travel, for a sprawling leg
+FANNED_RAD = 1.0  # where it is swung to instead, if it has a neighbour in the middle
+SWING_ROOM_RAD = 0.5
 KNEE_STARTS_RAD = (0.0, 0.9, -0.9, 2.0, -2.0)
 SOLVER_STEPS = 40
 BALANCING_ROUNDS = 3
@@ -27,29 +30,28 @@ def candidate_stances(mechanism: Mechanism) -> Iterator[tuple[np.ndarray, bool]]
     """Stances, the likeliest first, each with whether it was solved for or is the file's zero pose."""
     kinematics = Kinematics(mechanism)
     sprawling = sprawls(mechanism, Z)
-    zero = np.zeros(len(mechanism.joints))
-    if _is_drawn_standing(kinematics, sprawling):
-        yield zero, False
+    swung_rad = _swings_outward(mechanism, np.zeros(len(mechanism.joints)))
+    if _is_drawn_standing(kinematics, swung_rad, sprawling):
+        yield swung_rad, bool(swung_rad.any())
     for amount in SPRAWLING_SHANK_TILTS_RAD if sprawling else UPRIGHT_HEIGHTS:
         targets_m = _sprawling_feet(kinematics, amount) if sprawling else _upright_feet(kinematics, amount)
         yield _reach(kinematics, targets_m), True
 
 
-def _is_drawn_standing(kinematics: Kinematics, sprawling: bool) -> bool:
+def _is_drawn_standing(kinematics: Kinematics, pose_rad: np.ndarray, sprawling: bool) -> bool:
     mechanism = kinematics.mechanism
     length_m = mechanism.leg_length_m
-    zero = np.zeros(len(mechanism.joints))
     foot_bodies = [leg.foot_body for leg in mechanism.legs]
 
     lower, upper = mechanism.limits_rad
-    can_move_both_ways = (lower < -2 * LIMIT_MARGIN_RAD).all() and (upper > 2 * LIMIT_MARGIN_RAD).all()
+    can_move_both_ways = np.minimum(pose_rad - lower, upper - pose_rad).min() > 2 * LIMIT_MARGIN_RAD
 
-    lowest_m = kinematics.lowest_m(zero)
+    lowest_m = kinematics.lowest_m(pose_rad)
     are_feet_level = np.ptp(lowest_m[foot_bodies]) < LEVEL_TOLERANCE * length_m
     is_rest_clear = np.delete(lowest_m, foot_bodies).min() > lowest_m.min() + 0.15 * length_m
 
-    thighs_m = kinematics.body_poses(zero)[[body - 1 for body in foot_bodies], :3, 3]
-    spans_m = kinematics.feet_m(zero) - thighs_m
+    thighs_m = kinematics.body_poses(pose_rad)[[body - 1 for body in foot_bodies], :3, 3]
+    spans_m = kinematics.feet_m(pose_rad) - thighs_m
     is_bent = np.linalg.norm(spans_m, axis=1).max() < MAX_DRAWN_EXTENSION * length_m
     is_over_its_feet = abs(spans_m[:, 0].mean()) < 0.2 * length_m
     return bool(
@@ -61,7 +63,30 @@ def _unfolded(mechanism: Mechanism) -> np.ndarray:
     """The zero pose, except that a joint which cannot turn both ways from zero is at its middle."""
     lower, upper = mechanism.limits_rad
     middle = np.array([np.mean(joint.limits_rad or 0.0) for joint in mechanism.joints])
-    return np.where((lower < -0.2) & (upper > 0.2), 0.0, middle)
+    return _swings_outward(mechanism, np.where((lower < -0.2) & (upper > 0.2), 0.0, middle))
+
+
+def _swings_outward(mechanism: Mechanism, pose_rad: np.ndarray) -> np.ndarray:
+    """The pose, with sprawling legs that point fore or aft swung out, so that a swing moves the foot forward."""
+    if not sprawls(mechanism, Z):
+        return pose_rad
+    kinematics, hips = Kinematics(mechanism), hips_m(mechanism)
+    axes = kinematics.axes(pose_rad)
+    wanted_rad = np.pi / 2 if len(mechanism.legs) == 4 else FANNED_RAD
+    swung_rad = pose_rad.copy()
+    for leg, hip, foot in zip(mechanism.legs, hips, kinematics.feet_m(pose_rad)):
+        ahead_m, left_m, _ = foot - hip
+        side_m = hip[1] - hips[:, 1].mean()
+        is_beside_trunk = abs(side_m) > LEVEL_TOLERANCE * leg.length_m
+        if abs(left_m) >= np.tan(LEAST_OUTWARD_RAD) * abs(ahead_m) or not is_beside_trunk:
+            continue
+        swing = leg.joints[0]
+        outward = np.sign(ahead_m) * np.cos(wanted_rad) + 1j * np.sign(side_m) * np.sin(wanted_rad)
+        turn_rad = np.angle(outward / (ahead_m + 1j * left_m)) * np.sign(axes[swing, 2])
+        lower, upper = mechanism.limits_rad[:, swing]
+        margin_rad = min(SWING_ROOM_RAD, (upper - lower) / 2)
+        swung_rad[swing] = np.clip(pose_rad[swing] + turn_rad, lower + margin_rad, upper - margin_rad)
+    return swung_rad
 
 
 def _upright_feet(kinematics: Kinematics, height: float) -> np.ndarray:

@@ -47,8 +47,6 @@ def refuse_other_units(mechanism: Mechanism) -> None:
             f"its legs are {length_m:.3g} m long, outside {LEG_LENGTHS_M[0]} to {LEG_LENGTHS_M[1]} m. "
             f"A URDF is in metres; if this one is not, add --set robot.scale={0.001 if length_m > 1 else 1000}"
         )
-    if mechanism.mass_kg <= 0:
-        raise InputError("no link has a mass. Give each an <inertial> with its mass in kg.")
     for joint in mechanism.joints:
         if MAX_LIMIT_RAD < np.max(np.abs(joint.limits_rad or 0.0)) <= 360:
             raise InputError(

@@ -7,11 +7,11 @@ import numpy as np
 
 from quadruped.errors import InputError
 from quadruped.robot.geometry import unit
-from quadruped.robot.model import Body, Joint
+from quadruped.robot.model import SPIN_UP_S, Body, Joint
 from quadruped.robot_files.elements import Element, Reader
 from quadruped.robot_files.expand_xacro import expand, uses_xacro
 from quadruped.robot_files.notes import Notes
-from quadruped.robot_files.overrides import Overrides
+from quadruped.robot_files.overrides import SPIN_UPS_S, Overrides
 from quadruped.robot_files.shapes import ShapeReader
 from quadruped.robot_files.xmlfile import read_xml
 
@@ -68,6 +68,8 @@ def read_description(path: Path, overrides: Overrides, notes: Notes) -> Descript
         links[name] = replace(links[name], collisions=collisions, visuals=visuals or collisions)
     if reader.has_decimal_commas:
         notes.add("Decimal commas were read as decimal points")
+    if reader.has_extra_zeros:
+        notes.add("A trailing zero was dropped from a list that had a number too many")
     name = root.get("name", "").strip() or path.name.split(".")[0]
     return Description(name, base, links, connections, _friction(reader, root))
 
@@ -136,6 +138,7 @@ def _connection(reader: Reader, element: Element, links: dict[str, Element]) -> 
         torque_nm=reader.number(limit, "effort"),
         speed_rad_s=reader.number(limit, "velocity"),
         damping_nm_s=max(0.0, reader.number(element.find("dynamics"), "damping")),
+        spin_up_s=float(np.clip(reader.number(element.find("dynamics"), "spin_up_s", SPIN_UP_S), *SPIN_UPS_S)),
     )
     return Connection(kind, parent, child, joint, "" if mimic is None else reader.text(mimic, "joint"))
 

@@ -1,0 +1,107 @@
+"""The xacro library, as a program of its own: it finds files without ROS, and evaluates no Python."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+from xml.dom import minidom
+
+import xacro
+from lxml import etree
+from xacro import substitution_args
+
+from quadruped.errors import InputError
+from quadruped.robot_files import expressions
+from quadruped.robot_files.locate import Locator
+from quadruped.robot_files.xmlfile import MAX_FILE_BYTES, read_xml
+
+PACKAGE_MARK = "/package://"  # stands for $(find ...); the slash keeps xacro from taking it as relative
+FOLDER_AND_PATTERN = re.compile(r"([^*?[]*/)?([^/]*[*?[].*)")
+MAX_MEMORY_BYTES = 4 * 2**30
+
+
+class Expansion:
+    """Its methods take the place of those of xacro's functions that read files or evaluate."""
+
+    def __init__(self, path: Path, packages: dict[str, str]) -> None:
+        self._path = path.resolve()
+        self._locator = Locator(path, packages)
+        self._sources: dict[Path, etree._Element] = {}
+        self._load_yaml = xacro.load_yaml
+
+    def run(self, arguments: dict[str, str]) -> bytes:
+        xacro.parse = self._parse
+        xacro.get_include_files = self._included
+        xacro.load_yaml = lambda name: self._load_yaml(self._found(name))
+        xacro._global_symbols = expressions.harmless_symbols()
+        substitution_args._eval_find = substitution_args._eval_dict["find"] = lambda name: PACKAGE_MARK + name
+        # These hide the builtin from both modules.
+        xacro.safe_eval = xacro.eval = self._evaluate
+        substitution_args.eval = lambda expression, _, names: self._evaluate(expression, names)
+        text: bytes = xacro.process_file(str(self._path), mappings=arguments).toxml("utf-8")
+        if len(text) > MAX_FILE_BYTES:
+            raise InputError(f"it expands to over {MAX_FILE_BYTES // 10**6} MB.")
+        return text.replace(PACKAGE_MARK.encode(), b"package://")
+
+    def _folder(self) -> Path:
+        """That of the file which is being read. xacro leaves a missing optional one on its stack."""
+        return next(Path(name).parent for name in reversed(xacro.filestack) if Path(name) in self._sources)
+
+    def _found(self, reference: str) -> str:
+        return str(self._locator.find(reference, self._folder()) or reference)
+
+    def _included(self, text: str, symbols: Any) -> list[str]:
+        reference = xacro.eval_text(text, symbols)
+        if not (glob := FOLDER_AND_PATTERN.fullmatch(reference)) or self._locator.find(reference, self._folder()):
+            return [self._found(reference)]
+        folder = self._locator.find_folder(glob[1] or ".", self._folder())
+        return sorted(map(str, folder.glob(glob[2]))) if folder else []
+
+    def _parse(self, _: Any, filename: str) -> minidom.Document:
+        path = Path(filename)
+        if not (path.is_absolute() and path.is_file()):
+            missing = FileNotFoundError("Name the package's folder with --set robot.packages.NAME=FOLDER.")
+            name = filename.replace(PACKAGE_MARK, "package://")
+            raise xacro.XacroException(f"it includes {name}, which was not found.", exc=missing)
+        self._sources[path] = root = read_xml(path)
+        prefixes = {element.tag.split(":")[0] for element in root.iter() if ":" in element.tag}
+        for prefix in prefixes - set(root.nsmap):
+            if prefix.isidentifier():  # used but never declared, which minidom would refuse
+                root.set(f"XMLNS_{prefix}", prefix)
+        return minidom.parseString(etree.tostring(root).replace(b" XMLNS_", b" xmlns:"))
+
+    def _evaluate(self, expression: str, names: Any) -> Any:
+        try:
+            return expressions.evaluate(expression, names)
+        except (xacro.XacroException, MemoryError):  # the first is from a property within it, and has its place
+            raise
+        except Exception as error:
+            raise InputError(f"{self._place_of(expression)}: {error}") from None
+
+    def _place_of(self, expression: str) -> str:
+        for path, root in self._sources.items():
+            for element in root.iter():
+                texts = [*element.values(), element.text or "", element.tail or ""]
+                if any(f"{opening}{expression}" in text for text in texts for opening in ("${", "$(eval ")):
+                    return f"{path.name}, line {element.sourceline}"
+        return Path(xacro.filestack[-1]).name
+
+
+def serve() -> None:
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    if sys.platform == "linux":
+        import resource
+
+        _, hard_limit = resource.getrlimit(resource.RLIMIT_DATA)
+        if hard_limit == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, hard_limit))
+    path, packages, arguments = json.loads(sys.argv[1])
+    try:
+        output.write(Expansion(Path(path), packages).run(arguments))
+    except Exception as error:  # a macro is a program, and can fail in any way
+        sys.exit(" ".join(str(error).split())[:500])
+
+
+if __name__ == "__main__":
+    serve()
