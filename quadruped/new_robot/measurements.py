@@ -22,6 +22,7 @@ LIMB_RATIOS = (0.2, 3.0)  # of the thigh to the shank
 LEAST_SPACING = 0.25  # leg lengths between the hips on one side
 LEAST_WIDTH = 0.1
 MOST_HEIGHT = 2.0
+LEAST_DENSITY_KG_M3 = 10.0  # of the whole mass in the body, as of the lightest foam
 MOST_DENSITY_KG_M3 = 8000.0  # of the body, as of solid steel
 BODY_DENSITY_KG_M3 = 250.0  # with its battery, where no mass is given
 LEAST_FRAME_SHARE = 0.05  # of the mass, for what is not servos
@@ -141,6 +142,8 @@ def _refuse_impossible(robot: Measurements) -> None:
             f"--mass is {robot.mass_kg:g} kg, but its {robot.legs * robot.joints} {robot.servo.name} servos "
             f"alone weigh {robot.servos_kg:.3g} kg. Give the whole robot's mass, or another --servo."
         )
+    if robot.mass_kg < LEAST_DENSITY_KG_M3 * math.prod(robot.body_m):
+        raise InputError(f"--mass is {robot.mass_kg:g} kg, less than such a --body of foam. Check both.")
     if robot.mass_kg - robot.servos_kg > MOST_DENSITY_KG_M3 * math.prod(robot.body_m):
         raise InputError(
             f"--mass is {robot.mass_kg:g} kg, more than such a body of solid steel. "

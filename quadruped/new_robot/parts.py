@@ -1,5 +1,6 @@
 """The links and joints of a robot with some measurements. Its zero pose is its stance."""
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -133,9 +134,13 @@ def _hips(robot: Measurements) -> Iterator[tuple[str, np.ndarray, float]]:
 
 
 def _upright_limbs(robot: Measurements) -> list[Limb]:
-    """The knee is behind, and the foot is under the hip."""
+    """The knee is behind. Its servo draws the centre of mass back, and the foot goes back as far."""
     bend_rad = UPRIGHT_BEND_RAD
-    lean_rad = math.atan2(robot.shank_m * math.sin(bend_rad), robot.thigh_m + robot.shank_m * math.cos(bend_rad))
+    foot_m = robot.thigh_m + robot.shank_m * cmath.exp(1j * bend_rad)  # along the thigh, and ahead of it
+    knees_share = (
+        robot.legs * robot.servo.mass_kg + LIMBS_SHARE / 2 * (robot.mass_kg - robot.servos_kg)
+    ) / robot.mass_kg
+    lean_rad = cmath.phase(foot_m - knees_share * robot.thigh_m)
     roll = Limb("roll", "shoulder", X, 0.0, (-0.6, 0.6), Y, COXA * robot.leg_m)
     hip = Limb("hip", "thigh", Y, lean_rad, (-1.2, 1.2), -Z, robot.thigh_m)
     knee = Limb("knee", "shank", Y, -bend_rad, (-1.1, 1.2), -Z, robot.shank_m)

@@ -37,8 +37,9 @@ def engine_named(name: str) -> Engine:
 
 
 def default_hz(robot: Robot, least_hz: int = LEAST_HZ) -> int:
-    """A whole number of steps in each frame of the servos, and more for quick ones."""
-    steps_in_frame = math.ceil(max(least_hz, swing_rad_s(robot) / MAX_SWING_RAD) * FRAME_S)
+    """A whole number of steps in each frame of the servos, and more for quick servos or very light links."""
+    needed_hz = robot.rate_factor * max(LEAST_HZ, swing_rad_s(robot) / MAX_SWING_RAD)
+    steps_in_frame = math.ceil(max(least_hz, needed_hz) * FRAME_S)
     return round(steps_in_frame / FRAME_S)
 
 

@@ -125,6 +125,7 @@ class Robot(Mechanism):
     mirror: Mirror | None
     colliding_bodies: tuple[tuple[int, int], ...] = ()  # pairs that can meet in the working range
     wide_colliding_bodies: tuple[tuple[int, int], ...] = ()
+    rate_factor: int = 1  # times the usual rate of the physics, at which very light links would tremble
     stands: bool = False
     repairs: tuple[str, ...] = ()
 

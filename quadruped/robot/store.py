@@ -59,6 +59,7 @@ STORED: dict[Any, dict[str, str]] = {
         "wide_low_rad": "wide_low_rad",
         "wide_high_rad": "wide_high_rad",
         "wide_colliding_bodies": "wide_colliding_bodies",
+        "rate_factor": "rate_factor",
         "stands": "stands",
         "repairs": "repairs",
     },

@@ -61,6 +61,10 @@ def build_robot(path: Path, overrides: Overrides, engine: Engine) -> Robot:
         raise InputError(f"{path}: {error}") from None
     if stances[chosen][1]:
         notes.add("The zero pose is no stance, so one was solved for (set robot.stance)")
+    if robot.rate_factor > 1:
+        notes.add(
+            f"Its links are so light that they would tremble, so its physics takes {robot.rate_factor} times the steps"
+        )
     robot, overlapping = calibrate.with_self_collision(engine, robot)
     for a, b in sorted(overlapping):
         notes.add("These overlap at rest, so they do not collide", f"{robot.bodies[a].name} + {robot.bodies[b].name}")

@@ -11,7 +11,7 @@ from quadruped import defaults
 from quadruped.physics import Engine, default_hz, default_iterations
 from quadruped.physics.controller import Controller, Easing, Timing
 from quadruped.physics.footing import Footfalls, Footing
-from quadruped.physics.interface import Conditions
+from quadruped.physics.interface import FIRST_ANGLE, Conditions
 from quadruped.robot.geometry import Y, Z
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
@@ -20,6 +20,11 @@ from quadruped.robot_files.stance import balanced
 
 STANDING_S = 2.0
 STANDING_TILT_RAD = math.radians(10)
+RATE_FACTORS = (1, 2, 4)
+TREMBLE_STARTS = 6
+SETTLING_ACTIONS = 5
+NUDGE_RAD = 0.05
+TREMBLE_RAD = 0.02  # to and fro, in one action
 REACHES_RAD = (0.6, 0.5, 0.42, 0.35, 0.29, 0.24, 0.2, 0.16, 0.12)
 WIDE_REACH_RAD = 1.1
 OTHER_JOINTS_SHARE = 1 / 3  # of the reach, for a joint that lifts or spreads a leg and adds no stride
@@ -116,6 +121,18 @@ class Rig:
         is_level = self._physics.state().tilt_rad < STANDING_TILT_RAD
         return bool(is_level and footfalls.feet_down[-1].any() and not footfalls.others_down[-1].any())
 
+    def trembles(self, robot: Robot) -> bool:
+        """Whether a joint still goes to and fro after settling into the stance. Only some starts set that off."""
+        for offsets in np.random.default_rng(0).uniform(-1, 1, (TREMBLE_STARTS, len(robot.joints))):
+            self._start(replace(robot, stance_rad=robot.stance_rad + NUDGE_RAD * offsets))
+            for _ in range(SETTLING_ACTIONS):
+                self._hold(robot.stance_rad)
+            track = self._physics.advance(self._controller.commands_rad(robot.stance_rad))
+            changes_rad = np.diff(track[:, FIRST_ANGLE : FIRST_ANGLE + len(robot.joints)], axis=0)
+            if (np.abs(changes_rad).sum(axis=0) - np.abs(changes_rad.sum(axis=0))).max() > TREMBLE_RAD:
+                return True
+        return False
+
     def stays_on_its_feet(self, robot: Robot) -> bool:
         """Whether, under random actions, it rarely topples and rarely kneels."""
         falls = 0
@@ -144,8 +161,19 @@ class Rig:
         return self._footing.measure(track, None)
 
 
+def steady_rate_factor(engine: Engine, robot: Robot) -> int:
+    """The least at which the solver keeps up with the robot's lightest links."""
+    for factor in RATE_FACTORS[:-1]:
+        with closing(Rig(engine, replace(robot, rate_factor=factor))) as rig:
+            if not rig.trembles(robot):
+                return factor
+    return RATE_FACTORS[-1]
+
+
 def calibrated(engine: Engine, candidates: list[Robot], given_ranges: Callable[[Robot], Ranges]) -> tuple[int, Robot]:
     """Of robots that differ in stance, the first that stands, with the widest range that is safe."""
+    factor = steady_rate_factor(engine, with_range(candidates[0], candidates[0].stance_rad, REACHES_RAD[-1], {}))
+    candidates = [replace(robot, rate_factor=factor) for robot in candidates]
     with closing(Rig(engine, candidates[0])) as rig:
         standing = next((index for index, robot in enumerate(candidates) if rig.stands(robot)), None)
         robot = replace(candidates[standing or 0], stands=standing is not None)

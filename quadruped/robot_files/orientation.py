@@ -98,23 +98,20 @@ def find_forward(mechanism: Mechanism, up: np.ndarray, notes: Notes) -> np.ndarr
 
 
 def _in_a_mirror_plane(mechanism: Mechanism, up: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """The line nearest to the guess that has mirrored hips on its two sides, and if possible none on it."""
+    """A line with mirrored hips on its two sides, and if possible none on it. The guess, if it is as good."""
     hips = hips_m(mechanism) - hips_m(mechanism).mean(axis=0)
     tolerance_m = MIRROR_TOLERANCE * mechanism.leg_length_m
 
-    def unfitness(line: np.ndarray) -> tuple[bool, bool, float]:
+    def unfitness(line: np.ndarray) -> tuple[bool, bool]:
         left = np.cross(up, line)
         images = hips - 2 * np.outer(hips @ left, left)
         is_mirrored = np.linalg.norm(images[:, None] - hips, axis=2).min(axis=1).max() < tolerance_m
-        return not is_mirrored, np.abs(hips @ left).min() < tolerance_m, -abs(line @ guess)
+        return not is_mirrored, not is_mirrored or np.abs(hips @ left).min() < tolerance_m
 
     # A mirror plane lies across the line between some hip and its twin.
-    lines = [unit(np.cross(up, hips[0] - other)) for other in hips[1:]]
-    best = min([guess, *(line for line in lines if line.any())], key=unfitness)
-    nearest_axis = _snapped(best)
-    if unfitness(best)[0] or unfitness(guess)[:2] == unfitness(best)[:2]:
-        return guess
-    return best if unfitness(nearest_axis)[0] else nearest_axis
+    axes = [axis for axis in AXES.values() if abs(axis @ up) < 0.01]
+    bisectors = [unit(np.cross(up, hips[0] - other)) for other in hips[1:]]
+    return min([guess, *axes, *(line for line in bisectors if line.any())], key=unfitness)
 
 
 def upright(mechanism: Mechanism, overrides: Overrides, notes: Notes) -> tuple[Mechanism, str, str]:

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from quadruped.errors import InputError, unknown
 from quadruped.robot_files import quantities
@@ -32,8 +32,10 @@ def _signed(value: Any) -> Any:
 
 def _checked_torque(value: Any) -> float | str:
     """One that has a unit stays as text, since only a bare one may be a mistake for kg cm."""
-    torque_nm: float = TypeAdapter(Positive).validate_python(quantities.torque_nm(value))
-    return value if quantities.has_unit(value) else torque_nm
+    torque_nm = quantities.torque_nm(value)
+    if isinstance(torque_nm, bool) or not isinstance(torque_nm, int | float) or not 0 < torque_nm <= 1e6:
+        raise ValueError('it must be a number greater than 0, in N m or with a unit, as in "11 kg cm"')
+    return value if quantities.has_unit(value) else float(torque_nm)
 
 
 Axis = Annotated[Literal["+x", "-x", "+y", "-y", "+z", "-z"], BeforeValidator(_signed)]

@@ -77,7 +77,7 @@ class Expansion:
         except (xacro.XacroException, MemoryError):  # the first is from a property within it, and has its place
             raise
         except Exception as error:
-            raise InputError(f"{self._place_of(expression)}: {error}") from None
+            raise xacro.XacroException(f"{self._place_of(expression)}: {error}") from None
 
     def _place_of(self, expression: str) -> str:
         for path, root in self._sources.items():

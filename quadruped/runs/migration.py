@@ -36,7 +36,7 @@ def migrated_robot(robot: dict[str, Any]) -> dict[str, Any]:
         return robot
     joints = [joint | {"spin_up_s": SPIN_UP_S} for joint in robot["joints"]]
     wide = {f"wide_{name}": robot[name] for name in ("low_rad", "high_rad", "colliding_bodies")}
-    return robot | wide | {"format": FORMAT, "joints": joints}
+    return robot | wide | {"format": FORMAT, "joints": joints, "rate_factor": 1}
 
 
 def migrated_arrays(arrays: Arrays) -> Arrays:

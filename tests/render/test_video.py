@@ -68,3 +68,4 @@ def test_inspect_draws_the_stance_with_an_arrow(cli):
     assert "front left" in cli("inspect", "strider")
     red, green, _ = np.asarray(Image.open("runs/strider-stance.png")).T
     assert np.mean((red > 180) & (green < 70)) > 0.002
+    assert np.mean((red == 130) & (green == 40)) > 0.0005  # the knees' marks

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import trimesh
-from helpers import saved, urdf_text
+from helpers import load, reported, saved, urdf_text, urdf_tree
 
 import quadruped
 from quadruped import InputError
@@ -124,7 +124,7 @@ def test_xacro_is_expanded_with_includes_and_arguments():
         ('<link name="${nothing}"/>', "nothing"),
         ('<xacro:include filename="$(find gone)/a.xacro"/>', r"gone/a\.xacro, which was not found"),
         ('<xacro:macro name="m"><xacro:m/></xacro:macro><xacro:m/>', "recursion"),
-        ('<link name="${9**9**9}"/>', "did not finish"),
+        ('<link name="${factorial(10**8)}"/>', "did not finish"),
     ],
 )
 def test_faulty_xacro_is_refused(body, words, monkeypatch):
@@ -142,3 +142,19 @@ def test_a_collada_file_is_read_in_its_own_unit():
         .replace(b"<asset>", b'<asset><unit meter="0.001" name="mm"/>')
     )
     assert trunk_sides_m(with_mesh("trunk.dae", dae, "meshes/trunk.dae")) == pytest.approx(SIDES_M)
+
+
+def test_a_glb_file_has_y_up_unless_it_is_set():
+    glb = BOX.export(file_type="glb")
+    length_m, width_m, height_m = SIDES_M
+    robot = with_mesh("trunk.glb", glb, "meshes/trunk.glb")
+    assert trunk_sides_m(robot) == pytest.approx((length_m, height_m, width_m)) and reported(robot, "robot.glb_up")
+    assert trunk_sides_m(with_mesh("trunk.glb", glb, "meshes/trunk.glb", glb_up="z")) == pytest.approx(SIDES_M)
+
+
+def test_many_missing_meshes_get_one_note_and_one_hint():
+    tree = urdf_tree()
+    for number, geometry in enumerate(tree.findall("link/visual/geometry")):
+        geometry[:] = [geometry.makeelement("mesh", filename=f"package://gone/{number}.stl")]
+    (note,) = load(tree, range=0.2).repairs
+    assert note.count("robot.packages") == 1 and "0.stl" in note

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import saved, trot, urdf_text, urdf_tree
+from helpers import load, reported, saved, trot, urdf_text, urdf_tree
 from lxml import etree
 
 import quadruped
@@ -13,14 +13,6 @@ from quadruped import InputError
 from quadruped.env import QuadrupedEnv
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot_files.overrides import settings_path
-
-
-def load(content, **settings):
-    return quadruped.load_robot(saved(content), settings)
-
-
-def reported(robot, words):
-    return any(words in line for line in robot.repairs)
 
 
 def extended(text, *parts):

@@ -41,19 +41,24 @@ NOT_KEPT = {"class", "numbers", "values", "shifts", "rate", "discount", "eligibi
 NOT_KEPT |= {"sigma_min", "sigma_start", "sigma_max", "chosen", "entropy", "_B", "_D", "_p_sigma", "_pc", "_g"}
 
 
+def observations_for(run):
+    command = [0.2, 0.0, 0.3] if run.config.env.task == "drive" else []
+    return [np.append(observation, command) for observation in OBSERVATIONS]
+
+
 def unpacked(number):
     shutil.unpack_archive(Path(__file__).with_name(f"format-{number}.tar.xz"))
     return sorted(config.parent.name for config in Path().glob("*/config.toml"))
 
 
-@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3)])
+@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3), (3, 4)])
 def test_saved_policies_act_as_they_did(number, count):
     unpacked(number)
     expected = json.loads(Path("actions.json").read_text())
     assert len(expected) >= count
     for name, actions in expected.items():
         run = quadruped.load(name)
-        played = [run.policy(observation) for observation in OBSERVATIONS]
+        played = [run.policy(observation) for observation in observations_for(run)]
         assert np.array(played) == pytest.approx(np.array(actions), abs=1e-6)
 
 
@@ -75,17 +80,18 @@ def test_restored_learners_hold_the_arrays_that_were_saved(number):
         assert compared >= 10
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
     for name in set(unpacked(number)) - {"ppo"}:
         old = quadruped.load(name)
         first = old.folder.snapshot_steps()[0]
-        action = old.policy_at(first)(OBSERVATIONS[0])
+        observation = observations_for(old)[0]
+        action = old.policy_at(first)(observation)
         first_row = old.progress[0]
         resumed = quadruped.train(resume=name, steps=old.steps + 10)
         assert (resumed.steps, resumed.config.format) == (old.steps + 10, 3)
         assert resumed.progress[0]["mean_reward"] == first_row["mean_reward"]
-        np.testing.assert_array_equal(resumed.policy_at(first)(OBSERVATIONS[0]), action)
+        np.testing.assert_array_equal(resumed.policy_at(first)(observation), action)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from quadruped.agents.cycle import CyclePolicy
 from quadruped.agents.spaces import BoxActions
 from quadruped.env import QuadrupedEnv
 from quadruped.files import read_arrays
-from quadruped.robot_files.load import robot_file
+from quadruped.robot_files.load import load_robot, robot_file
 from quadruped.scripts.main import main
 
 ROOT = Path(__file__).parents[2]
@@ -85,6 +85,14 @@ def saved(content, name="robot.urdf"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def load(content, **settings):
+    return load_robot(saved(content), settings)
+
+
+def reported(robot, words):
+    return any(words in line for line in robot.repairs)
 
 
 def trot(lift=0.7, turn=0.0):
