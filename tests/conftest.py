@@ -16,6 +16,12 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _short_videos_in_reports(monkeypatch):
+    monkeypatch.setattr("quadruped.reports.page.RUN_VIDEO_S", 0.3)
+    monkeypatch.setattr("quadruped.reports.page.STUDY_VIDEO_S", 0.3)
+
+
 @pytest.fixture
 def cli(capfd):
     return Cli(capfd)

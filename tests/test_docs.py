@@ -27,6 +27,8 @@ def _a_users_folder(monkeypatch):
     neck = '<link name="head"/><joint name="neck" type="continuous"><parent link="trunk"/><child link="head"/></joint>'
     saved(urdf_text("strider").replace("</robot>", f"{neck}</robot>"), "my_robot.urdf")
     monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 2.0)
+    monkeypatch.setattr("quadruped.robot_files.calibrate.TRIAL_ACTIONS", 10)
     monkeypatch.setattr("quadruped.runs.stress.RANDOM_WORLDS", 1)
     monkeypatch.setattr("quadruped.runs.stress.LADDERS", {})
 

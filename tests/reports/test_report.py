@@ -23,6 +23,7 @@ def in_chromium(page):
 
 @pytest.fixture(autouse=True)
 def _a_short_stress_test(monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 4.0)
     monkeypatch.setattr("quadruped.runs.stress.RANDOM_WORLDS", 10)
     monkeypatch.setattr("quadruped.runs.stress.LADDERS", {"weak": ("strength", (0.9, 0.02, 0.01))})
 
@@ -48,3 +49,8 @@ def test_the_stress_test_says_where_a_gait_stops(cli):
     assert [rows["weak"][key] for key in ("walks_at", "stops_at", "because")] == [0.9, 0.02, "falls"]
     assert rows["other engine"]["walks_at"] == "mujoco" and rows["finer time step (Hz)"]["walks_at"] == 960
     assert result["walks"] and result["random_worlds_walked"] >= 8
+
+
+def test_a_driven_gaits_report_plots_what_was_asked(cli):
+    cli("report", "strider", "--out", "report.html")
+    assert "Asked and achieved velocity" in Path("report.html").read_text()

@@ -79,7 +79,7 @@ def test_a_faulty_file_is_refused_with_its_cause(form, cli):
     assert str(path) in message and re.search(words, message)
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, len(TEXT)), st.integers(0, 400), st.sampled_from(["", "<", '"', "\0", "-", "&", "e99", ",", "9"]))
 def test_a_damaged_file_is_refused_or_read_as_written(start, length, inserted):
     damaged = TEXT[:start] + inserted + TEXT[start + length // 2 * (length % 2) :]

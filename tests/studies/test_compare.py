@@ -111,7 +111,7 @@ def test_robots_that_differ_only_in_a_shape_are_not_taken_for_each_other(cli):
     saved(tree, "a.urdf")
     tree.find("link/collision/geometry/box").set("size", "0.1 0.05 0.02")
     saved(tree, "b.urdf")
-    study = ["compare", "--seeds", 1, "--minutes", 0.1, "--out", "study", "--robots"]
+    study = ["compare", "--seeds", 1, "--minutes", 0.1, "--set", "robot.range=0.2", "--out", "study", "--robots"]
     cli(*study, "a.urdf,b.urdf")
     assert [row["robot"] for row in results("study")] == ["a.urdf", "b.urdf"]
     edited = results("study")[1]["run"]
