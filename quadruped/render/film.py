@@ -15,7 +15,6 @@ from quadruped.render.video import FPS
 from quadruped.robot.model import Robot
 
 FOLLOW_LAG_S = 0.35  # the camera trails the trunk, so that it does not shake with each step
-SPEED_WINDOW_S = 1.6
 INK = (25, 30, 40)
 MAX_TITLE_LETTERS = 36
 STRIP_SIZE = (320, 240)
@@ -48,11 +47,16 @@ def captioned(picture: np.ndarray, left: str, right: str) -> np.ndarray:
     return picture
 
 
-def film(robot: Robot, shots: Iterable[Shot], title: str, size: tuple[int, int] = SIZE) -> Iterator[np.ndarray]:
-    """A picture for each shot, from a camera that follows the robot. The shots are a video frame apart."""
+def film(
+    robot: Robot, shots: Iterable[Shot], title: str, window_s: float, size: tuple[int, int] = SIZE
+) -> Iterator[np.ndarray]:
+    """A picture for each shot, from a camera that follows the robot. The shots are a video frame apart.
+
+    Its speed is the mean over the last `window_s`.
+    """
     camera = Camera(robot, size)
     aim_m = np.zeros(3)
-    recent_m: deque[Sequence[float]] = deque(maxlen=round(SPEED_WINDOW_S * FPS) + 1)
+    recent_m: deque[Sequence[float]] = deque(maxlen=round(window_s * FPS) + 1)
     for shot in shots:
         recent_m.append(shot.state.position_m)
         velocity_m_s = np.subtract(recent_m[-1], recent_m[0]) * FPS / max(1, len(recent_m) - 1)

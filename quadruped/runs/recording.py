@@ -20,6 +20,8 @@ from quadruped.runs.tour import orders_for
 
 MAX_SECONDS = 3600
 MONTAGE_MOMENTS = 4
+SPEED_WINDOW_ACTIONS = 4  # over which the speed on the screen is averaged
+LEAST_SPEED_WINDOW_S = 0.5
 STRIP_SUFFIX = ".png"
 
 
@@ -53,8 +55,9 @@ def record(
             strips = [film_strip(env.robot, stride_shots(env, policy, drive), title) for env, policy, title in scenes]
             write_picture(out, tiled(strips, 1))
             return
+        window_s = max(LEAST_SPEED_WINDOW_S, SPEED_WINDOW_ACTIONS * run.config.env.action_s)
         films = [
-            film(env.robot, shots(env, policy, orders_for(env, policy, drive)), title, size)
+            film(env.robot, shots(env, policy, orders_for(env, policy, drive)), title, window_s, size)
             for env, policy, title in scenes
         ]
         columns = math.ceil(len(films) ** 0.5)
