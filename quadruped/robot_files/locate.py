@@ -37,7 +37,9 @@ class Locator:
         folders = self.folders
         if is_in_package and (package := self._package(parts[0])):
             yield from self._descend(package, parts[1:])
-            folders = [package]
+            # A folder that merely has the name may not be the one with the meshes. An include must not find itself.
+            is_sure = beside or _declared_name(package) or parts[0] in self.packages
+            folders = [package] if is_sure else folders
         elif not is_in_package:
             yield from self._descend(Path(folders[0].anchor) if rest.startswith("/") else beside or folders[0], parts)
         # Nearer folders first, so that a renamed copy uses its own meshes and not the original's.

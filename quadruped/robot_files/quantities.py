@@ -33,7 +33,7 @@ SPELLINGS = {
     r"inch(es)?": "in",
 }
 # A comma before three digits could be either kind.
-QUANTITY = re.compile(r"([-+]?(?:0,\d+|\d+,(?!\d{3}\D)\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?))\s*([^\d,.].*)")
+QUANTITY = re.compile(r"([-+]?(?:0,\d+|\d+,(?!\d{3}(?!\d))\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?))\s*([^\d,.].*|)")
 
 
 def torque_nm(value: Any) -> Any:
@@ -64,10 +64,10 @@ def has_unit(value: Any) -> bool:
 
 
 def _converted(value: Any, factors: Mapping[str, float], examples: str) -> Any:
-    """Text with a unit as a number. Anything else is left to be checked as one."""
+    """Text as a number. Anything else is left to be checked as one."""
     number, unit = _split(value)
     if not unit:
-        return value
+        return value if math.isnan(number) else number
     if unit not in factors:
         raise ValueError(f"that is no unit for it; write it like {examples}")
     return number * factors[unit]

@@ -23,7 +23,7 @@ PLACEHOLDERS = re.sub(r'mass value="[^"]*"', 'mass value="0.00001"', urdf_text()
         (quantities.torque_nm, ["1.5 N m", "1,5Nm", "150 N·cm", "1.5 N.m @ 7.4V"], 1.5),
         (quantities.speed_rad_s, ["0.17 s/60deg", "0,17 sec/60°", "0.17s / 60 degrees", "58.8 rpm", "353 deg/s"], 6.16),
         (quantities.angle_rad, ["-30 deg", "\N{MINUS SIGN}30°", "-0.5236 rad"], -0.5236),
-        (quantities.mass_kg, ["269 g", "0.269kg", "0.593 lb"], 0.269),
+        (quantities.mass_kg, ["269 g", "0.269kg", "0,269", "0.593 lb"], 0.269),
     ],
 )
 def test_numbers_are_read_as_datasheets_have_them(convert, texts, value):
@@ -39,6 +39,7 @@ def test_numbers_are_read_as_datasheets_have_them(convert, texts, value):
         ("torque=true", "robot.torque"),
         ("speed=0 s/60deg", "robot.speed"),
         ("mass=1,200 g", "robot.mass"),
+        ("mass=1,200", "robot.mass"),
         ("mass=1200", '"270 g"'),
         ("stance=30", "robot.stance"),
         ("servo=MG966R", "Did you mean 'MG996R'"),
