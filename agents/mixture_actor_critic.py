@@ -46,7 +46,7 @@ class MixtureActor(GaussianActor):
         active, x = features(np.zeros(len(states)))
         apart = max(LEAST_APART, APART * float(np.linalg.norm(x)))
         means = np.outer(np.linspace(-apart, apart, count), rng.choice([-1, 1], len(actions)))
-        self.theta[active, :-count] = np.outer(x / max(x @ x, 1e-6), means)
+        self.theta[active, :-count] += np.outer(x / max(x @ x, 1e-6), means)
 
     def mixture(self, x: Active) -> tuple[np.ndarray, np.ndarray]:
         """Each component's mu and sigma, and the gates: tanh(theta . x) for each p_k."""

@@ -63,3 +63,9 @@ def test_a_gait_starts_from_perfect_rest(walker):
     for _ in range(4):  # servos that friction holds 0.1 short of their targets
         actions.append(walker.policy(np.sign(actions[-1]) * np.maximum(np.abs(actions[-1]) - 0.1, 0)))
     assert np.abs(actions[-1]).mean() > 0.5
+
+
+@pytest.mark.parametrize("agent", ["actor-critic", "natural-actor-critic", "mixture-actor-critic"])
+def test_each_learns_to_walk_with_no_shared_weights(agent):
+    settings = {"agent.mirror": False, "curve_trials": 0}
+    assert quadruped.train(agent=agent, engine="mujoco", seed=2003, minutes=25, settings=settings).evaluate().walks
