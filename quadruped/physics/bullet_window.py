@@ -73,7 +73,7 @@ class Viewer:
             self._draw(state, bumps, waited_s)
         while self._paused:
             time.sleep(MOST_DRAW_INTERVAL_S)
-            self._draw(state, bumps, MOST_DRAW_INTERVAL_S)
+            self._draw(state, bumps, 0.0)  # the camera stays where it is
             self._due = time.perf_counter()
 
     def _draw(self, state: State, bumps: Bumps | None, waited_s: float) -> None:

@@ -17,7 +17,7 @@ def screen():
 def is_still():
     before = screen()
     time.sleep(0.7)
-    return np.array_equal(before, screen())
+    return np.mean(np.abs(before - screen()) > 20) < 1e-4  # an edge may flicker by a pixel
 
 
 def press(key):

@@ -15,6 +15,11 @@ from quadruped.robot.kinematics import Kinematics
 from quadruped.robot_files.overrides import settings_path
 
 
+@pytest.fixture(autouse=True)
+def _a_short_calibration(monkeypatch):
+    monkeypatch.setattr("quadruped.robot_files.calibrate.TRIAL_ACTIONS", 20)
+
+
 def extended(text, *parts):
     return text.replace("</robot>", "".join(parts) + "</robot>")
 

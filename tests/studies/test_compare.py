@@ -91,7 +91,7 @@ def test_a_failed_or_crashed_run_is_reported_and_the_others_go_on(cli):
 def test_a_study_from_a_file_crosses_settings_and_keeps_names_as_text(cli):
     saved(urdf_text().replace('"crawler"', '"=1+1"'), "plans/mine.urdf")
     study = 'agents = ["actor-critic", "planner"]\nrobots = ["mine.urdf"]\nseeds = 1\nminutes = 0.2\n'
-    study += "[vary]\nagent.trace = [0, 0.5]"
+    study += "[set]\nrobot.range = 0.3\n[vary]\nagent.trace = [0, 0.5]"
     cli("compare", "--config", saved(study, "plans/study.toml"), "--out", "study")
     rows = results("study")
     assert [(row["agent"], row["settings"]) for row in rows] == [
