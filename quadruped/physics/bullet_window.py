@@ -58,6 +58,7 @@ class Viewer:
         self._joints = [link[0] for link in links if link[2] != pybullet.JOINT_FIXED]
         self._speed, self._paused = speed, False
         self._due = self._drawn = time.perf_counter()
+        self._held: set[int] = set()
         self._captions = Captions()
         self._lines: Sequence[str] = ()
         self.letters = ""  # pressed since the last answer
@@ -101,7 +102,13 @@ class Viewer:
 
     def _read_keys(self) -> None:
         for key, event in pybullet.getKeyboardEvents().items():
-            if not event & pybullet.KEY_WAS_TRIGGERED:
+            # Of a tap within one slow frame, PyBullet reports only the release.
+            is_pressed = event & pybullet.KEY_WAS_TRIGGERED or key not in self._held
+            if event & pybullet.KEY_IS_DOWN:
+                self._held.add(key)
+            else:
+                self._held.discard(key)
+            if not is_pressed:
                 continue
             if key in QUIT:
                 raise EOFError
