@@ -38,8 +38,8 @@ def test_the_window_shows_the_robot_pauses_is_driven_and_closes(display):
             assert "pause" in process.stdout.readline()
             wait_until(lambda: np.mean(screen() @ (1, 0, -1) > 70) > 0.002)  # crawler is orange
             wait_until(lambda: not is_still(), 20)
-            press("space")
-            wait_until(is_still, 20)
+            # A window that is still being set up may not have the keyboard yet.
+            wait_until(lambda: press("space") or any(is_still() for _ in range(6)), 40)
             press("space")
             wait_until(lambda: not is_still(), 20)
             press("x")  # stop
