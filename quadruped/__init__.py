@@ -8,19 +8,19 @@ import gymnasium
 from quadruped.errors import InputError
 
 if TYPE_CHECKING:
+    from quadruped.api import Run, load, train
     from quadruped.robot_files.load import load_robot
-    from quadruped.runs.run import Run, evaluate, load
-    from quadruped.runs.training import train
+    from quadruped.runs.run import evaluate
 
 __all__ = ["InputError", "Run", "evaluate", "load", "load_robot", "train"]
 
 # Imported on first use, so that `quadruped --help` does not wait for them.
 _MODULES = {
-    "Run": "runs.run",
+    "Run": "api",
     "evaluate": "runs.run",
-    "load": "runs.run",
+    "load": "api",
     "load_robot": "robot_files.load",
-    "train": "runs.training",
+    "train": "api",
 }
 
 gymnasium.register("Quadruped-v0", "quadruped.env:QuadrupedEnv")

@@ -1,6 +1,7 @@
 """The defaults that both the settings and the help texts use. They stand apart so that --help is quick."""
 
-from typing import Final
+from importlib.util import find_spec
+from typing import Literal
 
 ROBOT = "crawler"
 BUNDLED_ROBOTS = ("crawler", "strider")
@@ -9,8 +10,10 @@ SEED = 0
 MINUTES = 40.0
 CPG_MINUTES = 30.0
 STUDY_SEEDS = 10
-ENGINE: Final = "bullet"
+HAS_BULLET = find_spec("pybullet") is not None
+ENGINE: Literal["bullet", "mujoco"] = "bullet" if HAS_BULLET else "mujoco"
 ENGINES = ("bullet", "mujoco")
 PERIOD_S = 0.4
 VIDEO_S = 10.0
+PORT = 8080
 RUNS_FOLDER = "runs"

@@ -18,8 +18,7 @@ from quadruped.physics.controller import Controller, Timing
 from quadruped.physics.footing import Footing
 from quadruped.physics.interface import Contact, State, turned
 from quadruped.render.camera import Camera
-from quadruped.render.viewer import Viewer
-from quadruped.render.window import Window
+from quadruped.render.viewer import Viewer, open_viewer
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import RobotLike, load_robot
@@ -53,6 +52,13 @@ class EnvSettings(Settings):
         return self.model_copy(
             update={"physics_hz": physics_hz, "solver_iterations": iterations, "period_s": self.action_s}
         )
+
+    def in_engine(self, engine: str, robot: Robot) -> Self:
+        """For another engine. A rate that was the default for this one becomes the default for that."""
+        unset = self.model_copy(update={"physics_hz": None})
+        usual_hz = unset.resolved_for(TASKS[self.task].robot_for(robot)).physics_hz
+        kept = unset if self.physics_hz == usual_hz else self
+        return self.checked(kept.model_dump() | {"engine": engine}, "env.")
 
 
 class Frame(NamedTuple):
@@ -229,7 +235,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             self._camera = self._camera or Camera(self.robot)
             return self._camera.picture(self.physics.state(), self.episode.conditions)
         if self.render_mode == "human" and self._viewer is None:
-            self.show_in(Window(self.robot, self.world.is_rough))
+            self.show_in(open_viewer(self.robot, self.world.is_rough))
         return None
 
     def close(self) -> None:

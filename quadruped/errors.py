@@ -14,6 +14,10 @@ class FormatError(ValueError):
     """Stored data that is not as the run format has it. The message is the end of a sentence about its file."""
 
 
+class HeldOpenError(OSError):
+    """A file cannot be replaced, as on Windows while a spreadsheet has it open."""
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
     """The error for a name that is not one of `valid`."""
     names = list(valid)

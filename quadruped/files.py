@@ -3,20 +3,23 @@
 import csv
 import io
 import os
+import time
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from quadruped.errors import InputError
+from quadruped.errors import HeldOpenError, InputError
 
 Arrays = dict[str, np.ndarray]
 
 FORMAT = 3  # of a run's files
 MAX_ARRAY_FILE_BYTES = 2**30  # unpacked
+REPLACING_WAITS_S = (0.01, 0.03, 0.1)
+SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # that a file manager leaves in any folder
 SPREADSHEET_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -29,9 +32,24 @@ def replacing(path: Path, scratch_suffix: str = "") -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
-        scratch.replace(path)
+        _replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _replace(scratch: Path, path: Path) -> None:
+    """Windows replaces no file that is open, and a virus scanner or a reader often has one for a moment."""
+    for wait_s in (0.0, *REPLACING_WAITS_S):
+        time.sleep(wait_s)
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+    raise HeldOpenError(f"{path} cannot be replaced. If another program has it open, close it there and try again.")
+
+
+def names_in(folder: Path) -> set[str]:
+    """Of what a user or a program has put in a folder. There are none if it does not exist."""
+    return {child.name for child in folder.iterdir()} - SYSTEM_LITTER if folder.is_dir() else set()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -48,7 +48,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        is_backslash = "\\" in str(error) or "hex value" in str(error)
+        hint = " Write a path with / or between single quotes." if is_backslash else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
 
 
 def parse_value(text: str) -> Any:

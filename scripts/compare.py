@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from quadruped.reports.page import write_report
+from quadruped.reports.page import REPORT, write_page
 from quadruped.reports.progress import run_study_shown
 from quadruped.reports.terminal import print_table
 from quadruped.scripts.main import FAILED, main_of
@@ -21,8 +21,8 @@ def run(options: Namespace) -> None:
     results = run_study_shown(jobs, options.out, options.workers, options.cluster)
     print_table(summary_rows(results))
 
-    write_report([options.out], options.out / "report.html", study.agents)
-    print(f"Wrote {options.out / 'results.csv'} and {options.out / 'report.html'}")
+    write_page(options.out / REPORT, studies=[options.out], agents=study.agents)
+    print(f"Wrote {options.out / 'results.csv'} and {options.out / REPORT}")
     if failed := sum(bool(result["error"]) for result in results):
         print(f"{failed} of {len(results)} runs failed. The same command tries them again.", file=sys.stderr)
         sys.exit(FAILED)

@@ -1,6 +1,7 @@
 """The `quadruped` command. Only the script of the chosen command is imported."""
 
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -15,6 +16,8 @@ BAD_PATH_ERRORS = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADi
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     status, message = 0, ""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot take every robot's name
     try:
         options = make_parser().parse_args(arguments)
         importlib.import_module(f"quadruped.scripts.{options.script}").run(options)

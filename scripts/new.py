@@ -1,10 +1,10 @@
 """Write a URDF from a few measurements."""
 
-import shlex
 from argparse import Namespace
 
 from quadruped.new_robot.measurements import Options
 from quadruped.new_robot.write import write_robot
+from quadruped.reports.advice import print_commands, shell_words
 from quadruped.reports.inspection import standing
 from quadruped.robot_files.load import load_robot
 from quadruped.scripts.main import main_of
@@ -21,9 +21,8 @@ def run(options: Namespace) -> None:
         flush=True,
     )
     print(standing(load_robot(path)))
-    print("Next:")
-    print(f"  quadruped inspect {shlex.quote(str(path))}    # see it")
-    print(f"  quadruped train --agent cpg --robot {shlex.quote(str(path))}    # teach it to walk")
+    file = shell_words([str(path)])
+    print_commands({"see it": f"inspect {file}", "teach it to walk": f"train --agent cpg --robot {file}"})
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from typing import Any
 
+from quadruped.api import Run, load
 from quadruped.errors import InputError
-from quadruped.runs.run import Run, load
 from quadruped.settings import nested, parse_pairs
 
 

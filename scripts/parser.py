@@ -13,6 +13,7 @@ from quadruped.errors import InputError
 BUNDLED = " or ".join(defaults.BUNDLED_ROBOTS)
 ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF or xacro file"
 MINUTES_HELP = f"default: {defaults.MINUTES:g}, or {defaults.CPG_MINUTES:g} for cpg"
+MAX_PORT = 65_000  # which leaves some to go on to
 BENCHMARK_PARTS = ("simulation", "commands", "learners", "recording", "learning", "studies")
 
 
@@ -57,7 +58,7 @@ def _train(parser: ArgumentParser) -> None:
     add("--config", metavar="FILE.toml", help="settings, which the other options override")
     _add_set(parser, "agent.discount=0.9")
     add("--resume", metavar="RUN", help="go on with a run")
-    add("--watch", action="store_true", help="show it learning in a window")
+    add("--watch", action="store_true", help="show it learning in a window, or without PyBullet in a browser")
     add("--reward", metavar="MODULE:FUNCTION", help="your own reward")
     add("--env", metavar="GYMNASIUM_ID", help="another environment, in place of the robot")
     add("--steps", type=int, metavar="N", help="the budget in actions; needed with --env")
@@ -73,10 +74,14 @@ def _evaluate(parser: ArgumentParser) -> None:
 
 
 def _play(parser: ArgumentParser) -> None:
-    """Watch a run's gait in a window."""
+    """Watch a run's gait in a window or a browser."""
     _add_run(parser)
     _add_conditions(parser)
     parser.add_argument("--seconds", type=float, default=math.inf, metavar="S", help="close after this robot time")
+    parser.add_argument("--browser", action="store_true", help="in place of PyBullet's window")
+    parser.add_argument(
+        "--port", type=port, metavar="N", help=f"the browser's, or the next free (default: {defaults.PORT})"
+    )
 
 
 def _record(parser: ArgumentParser) -> None:
@@ -207,4 +212,10 @@ def _add_seeds_and_workers(parser: ArgumentParser) -> None:
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is below 1")
+    return int(text)
+
+
+def port(text: str) -> int:
+    if not 0 <= int(text) <= MAX_PORT:
+        raise argparse.ArgumentTypeError(f"{text} is not from 0 to {MAX_PORT}")
     return int(text)

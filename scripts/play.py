@@ -1,10 +1,10 @@
-"""Watch a run's gait in a window."""
+"""Watch a run's gait in a window or a browser."""
 
 import contextlib
 from argparse import Namespace
 
+from quadruped import defaults
 from quadruped.errors import InputError
-from quadruped.render.window import KEYS, Window
 from quadruped.runs.playback import play
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import conditions, load_run
@@ -13,12 +13,10 @@ from quadruped.scripts.options import conditions, load_run
 def run(options: Namespace) -> None:
     if not options.seconds > 0:
         raise InputError("--seconds must be above 0.")
+    port = defaults.PORT if options.browser and options.port is None else options.port
     played = load_run(options)
-    with played.make_test_env(**conditions(played, options)) as env, contextlib.suppress(KeyboardInterrupt):
-        policy = played.policy
-        window = Window(env.robot, env.world.is_rough)
-        print(KEYS, flush=True)
-        play(env, policy, window, options.seconds)
+    with contextlib.suppress(KeyboardInterrupt), played.make_test_env(**conditions(played, options)) as env:
+        play(played, env, options.seconds, port)
 
 
 if __name__ == "__main__":

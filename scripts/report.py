@@ -3,17 +3,20 @@
 from argparse import Namespace
 from pathlib import Path
 
-from quadruped.errors import InputError
-from quadruped.reports.page import write_report
+from quadruped.api import load
+from quadruped.reports.page import REPORT, write_page
 from quadruped.scripts.main import main_of
+from quadruped.studies.compare import INDEX
 
 
 def run(options: Namespace) -> None:
     is_one_folder = len(options.runs) == 1 and Path(options.runs[0]).is_dir()
-    out = options.out or Path(options.runs[0] if is_one_folder else "", "report.html")
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--out must be an .html file, not '{out}'.")
-    write_report(options.runs, out, [options.agent] if options.agent else [], options.env, options.reward)
+    out = options.out or Path(options.runs[0] if is_one_folder else "", REPORT)
+    studies = [Path(source) for source in options.runs if Path(source, INDEX).is_file()]
+    runs = [
+        load(name, options.agent, options.env, options.reward) for name in options.runs if Path(name) not in studies
+    ]
+    write_page(out, runs, studies, [options.agent] if options.agent else [])
     print(f"Wrote {out}")
 
 

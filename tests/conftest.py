@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 
 import pytest
 from helpers import Cli, need
@@ -20,6 +21,18 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 def _short_videos_in_reports(monkeypatch):
     monkeypatch.setattr("quadruped.reports.page.RUN_VIDEO_S", 0.3)
     monkeypatch.setattr("quadruped.reports.page.STUDY_VIDEO_S", 0.3)
+
+
+@pytest.fixture(autouse=True)
+def _no_browser_opens(monkeypatch):
+    monkeypatch.setenv("BROWSER", f'"{sys.executable}" -c pass %s')
+
+
+@pytest.fixture
+def without_bullet(monkeypatch):
+    """As far as this process can tell. `.ci/run` also runs all tests on a Python that really has none."""
+    monkeypatch.setattr("quadruped.defaults.HAS_BULLET", False)
+    monkeypatch.setattr("quadruped.defaults.ENGINE", "mujoco")
 
 
 @pytest.fixture

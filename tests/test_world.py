@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import ENGINES, trot
+from helpers import ENGINES, needs_bullet, trot
 
 import quadruped
 from quadruped.env import QuadrupedEnv
@@ -40,6 +40,7 @@ def test_uphill_is_slower_than_downhill(engine):
     assert end_of_trot(engine, {"slope_deg": 12})[0] < 0.9 * end_of_trot(engine, {"slope_deg": -12})[0]
 
 
+@needs_bullet
 def test_both_engines_stand_on_the_same_bumps():
     for seed in range(4):
         heights = []

@@ -2,14 +2,13 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
-from importlib.util import find_spec
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from quadruped import defaults
 from quadruped.agents.registry import AGENTS, make_agent
 from quadruped.benchmark.bare import train_bare
 from quadruped.benchmark.measure import Options, command_line, cost_of, median_seconds, row
-from quadruped.benchmark.textbook import textbook_loop
 from quadruped.env import QuadrupedEnv
 from quadruped.render.camera import SIZE
 from quadruped.render.video import FPS
@@ -37,7 +36,7 @@ def commands(options: Options) -> Iterator[dict[str, Any]]:
     yield row("planner, 20 minutes: share outside physics", 1 - planner.physics_s / planner.clock_s)
     cpg = cost_of("train", "--agent", "cpg", "--out", scratch / "cpg")
     yield row("cpg: s", cpg.clock_s)
-    if find_spec("mujoco"):
+    if defaults.HAS_BULLET:
         cpg = cost_of("train", "--agent", "cpg", "--engine", "mujoco", "--out", scratch / "cpg-mujoco")
         yield row("cpg, MuJoCo: s", cpg.clock_s, "plain train", default.clock_s)
     for robot in options.robots:
@@ -47,21 +46,23 @@ def commands(options: Options) -> Iterator[dict[str, Any]]:
     yield row("report: MB", (scratch / "default" / "report.html").stat().st_size / 1e6)
 
 
+def _peer_pictures() -> Callable[[], Any]:
+    from quadruped.benchmark.textbook import textbook_loop
+
+    textbook = textbook_loop(load_robot(), robot_file("crawler"))
+    return lambda: [textbook.picture(SIZE) for _ in range(PEER_FRAMES)]
+
+
 def recording(options: Options) -> Iterator[dict[str, Any]]:
     """Our whole command, with its start-up, physics and encoding, against the peer's pictures alone."""
-    textbook = textbook_loop(load_robot(), robot_file("crawler"))
     out = options.scratch / "gait.mp4"
     long = cost_of("record", "crawler", "--out", out, "--seconds", 6 * VIDEO_S)
     short = []
-    seconds = median_seconds(
-        {
-            "ours": lambda: short.append(cost_of("record", "crawler", "--out", out, "--seconds", VIDEO_S)),
-            "theirs": lambda: [textbook.picture(SIZE) for _ in range(PEER_FRAMES)],
-        },
-        rounds=3,
-    )
-    ours, theirs = VIDEO_S * FPS / seconds["ours"], PEER_FRAMES / seconds["theirs"]
-    yield row("record: frames a second", ours, "getCameraImage loop", theirs, more_is_better=True)
+    contenders = {"ours": lambda: short.append(cost_of("record", "crawler", "--out", out, "--seconds", VIDEO_S))}
+    seconds = median_seconds(contenders | ({"theirs": _peer_pictures()} if defaults.HAS_BULLET else {}), rounds=3)
+    ours = VIDEO_S * FPS / seconds["ours"]
+    theirs = PEER_FRAMES / seconds["theirs"] if defaults.HAS_BULLET else None
+    yield row("record: frames a second", ours, "PyBullet's getCameraImage loop", theirs, more_is_better=True)
     yield row(f"record, {VIDEO_S} s: peak MB", short[-1].peak_mb)
     yield row(f"record, {6 * VIDEO_S} s: peak MB", long.peak_mb)
 

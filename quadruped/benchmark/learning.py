@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from quadruped.api import train
 from quadruped.benchmark.measure import ROUNDS, Options, command_line, row
 from quadruped.runs.config import EARLIEST_SNAPSHOT_MINUTES
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_test import TRIALS
 from quadruped.runs.progress import Progress
-from quadruped.runs.training import train
 from quadruped.settings import parse_pairs
 from quadruped.studies.pool import map_unordered
 

@@ -45,15 +45,16 @@ def command_line(*arguments: object, module: str = "quadruped") -> list[str]:
 class Cost(NamedTuple):
     clock_s: float
     physics_s: float
-    peak_mb: float
-    child_peak_mb: float  # of the largest process that it started
+    peak_mb: float | None
+    child_peak_mb: float | None  # of the largest process that it started
 
 
 def cost_of(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
     """What a whole command costs, from the start of its process."""
     started = time.perf_counter()
-    # A process starts with its parent's peak memory, so a small shell stands in between.
-    line = ["sh", "-c", '"$@"; exit $?', "sh", *command_line(*arguments, module="quadruped.benchmark.metered")]
+    line = command_line(*arguments, module="quadruped.benchmark.metered")
+    if sys.platform != "win32":  # a process starts with its parent's peak memory, so a small shell stands in between
+        line = ["sh", "-c", '"$@"; exit $?', "sh", *line]
     done = subprocess.run(line, capture_output=True, text=True, env=environment, check=False)
     clock_s = time.perf_counter() - started
     if done.returncode:

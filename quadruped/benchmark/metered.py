@@ -1,7 +1,6 @@
 """Runs a command, and then prints its seconds in the physics and its peak memory."""
 
 import json
-import resource
 import runpy
 import sys
 import time
@@ -22,8 +21,16 @@ def _timed_advance(self: Physics, commands_rad: np.ndarray) -> np.ndarray:
     return track
 
 
-def _peak_mb(whose: int) -> float:
-    return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+def _peaks_mb() -> list[float | None]:
+    """Its own, and its largest child's. Python on Windows has no measure of them."""
+    if sys.platform == "win32":
+        return [None, None]
+    import resource
+
+    unit_bytes = 1 if sys.platform == "darwin" else 1024
+    return [
+        resource.getrusage(who).ru_maxrss * unit_bytes / 1e6 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    ]
 
 
 if __name__ == "__main__":
@@ -31,4 +38,4 @@ if __name__ == "__main__":
     try:
         runpy.run_module("quadruped", run_name="__main__")
     finally:
-        print(json.dumps([physics_s, _peak_mb(resource.RUSAGE_SELF), _peak_mb(resource.RUSAGE_CHILDREN)]))
+        print(json.dumps([physics_s, *_peaks_mb()]))

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from quadruped import defaults
 from quadruped.benchmark.measure import Options, median_seconds, row
-from quadruped.benchmark.textbook import textbook_loop
-from quadruped.physics.bullet_model import silenced
+from quadruped.physics.quiet import silenced
+from quadruped.robot.model import Robot
 from quadruped.robot_files.load import load_robot, robot_file
 
 SIMULATED_S = 60.0  # in each round
@@ -49,23 +51,30 @@ def _race(
         )
 
 
+def _in_bullet(robot: Robot, file: Path, with_ants: bool) -> Iterator[dict[str, Any]]:
+    from quadruped.benchmark.textbook import textbook_loop
+
+    peers: dict[str, Any] = {
+        "textbook loop": _random_steps(textbook_loop(robot, file).step, len(robot.joints), PERIOD_S)
+    }
+    if with_ants:
+        ant = "pybullet_envs_gymnasium"
+        peers["AntBulletEnv-v0"] = find_spec(ant) and _gymnasium_steps(f"{ant}:AntBulletEnv-v0", ANT_BULLET_PERIOD_S)
+    ours = _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot, engine="bullet")
+    return _race(f"{robot.name}, Bullet: times real time", ours, peers)
+
+
+def _in_mujoco(robot: Robot, with_envpool: bool) -> Iterator[dict[str, Any]]:
+    peers: dict[str, Any] = {"Gymnasium Ant-v5": _gymnasium_steps("Ant-v5", ANT_PERIOD_S)}
+    if with_envpool:
+        peers["EnvPool Ant-v5"] = find_spec("envpool") and _envpool_steps()
+    ours = _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot, engine="mujoco")
+    return _race(f"{robot.name}, MuJoCo: times real time", ours, peers)
+
+
 def simulation(options: Options) -> Iterator[dict[str, Any]]:
     for number, name in enumerate(options.robots):
         robot = load_robot(name)
-        textbook = textbook_loop(robot, robot_file(name))
-        peers: dict[str, Any] = {"textbook loop": _random_steps(textbook.step, len(robot.joints), PERIOD_S)}
-        if number == 0:
-            ant = "pybullet_envs_gymnasium"
-            peers["AntBulletEnv-v0"] = find_spec(ant) and _gymnasium_steps(
-                f"{ant}:AntBulletEnv-v0", ANT_BULLET_PERIOD_S
-            )
-        yield from _race(
-            f"{robot.name}, Bullet: times real time", _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot), peers
-        )
-        if number == 0 and find_spec("mujoco"):
-            ours = _gymnasium_steps("Quadruped-v0", PERIOD_S, robot=robot, engine="mujoco")
-            peers = {
-                "Gymnasium Ant-v5": _gymnasium_steps("Ant-v5", ANT_PERIOD_S),
-                "EnvPool Ant-v5": find_spec("envpool") and _envpool_steps(),
-            }
-            yield from _race(f"{robot.name}, MuJoCo: times real time", ours, peers)
+        if defaults.HAS_BULLET:
+            yield from _in_bullet(robot, robot_file(name), with_ants=number == 0)
+        yield from _in_mujoco(robot, with_envpool=number == 0)

@@ -6,13 +6,15 @@ from typing import Literal, Protocol, cast
 
 import numpy as np
 
-from quadruped.errors import import_extra
+from quadruped import defaults
+from quadruped.errors import InputError
 from quadruped.physics.controller import FRAME_S
 from quadruped.physics.interface import Physics
 from quadruped.physics.servo import Servos, swing_rad_s
 from quadruped.robot.model import Robot
 
 EngineName = Literal["bullet", "mujoco"]
+ENGINE_TITLES = {"bullet": "PyBullet", "mujoco": "MuJoCo"}
 LEAST_HZ = 100
 MAX_SWING_RAD = 0.5  # of a servo's position loop in a step
 ITERATIONS = (40, 100)  # the least and the most
@@ -29,10 +31,17 @@ class Engine(Protocol):
         """The pairs of bodies that come within `margin_m` of each other in any pose, if no joint joins them."""
 
 
+def is_installed(engine: str) -> bool:
+    return engine != "bullet" or defaults.HAS_BULLET
+
+
 def engine_named(name: str) -> Engine:
     """Imports the engine, or raises InputError with how to install it."""
-    if name == "mujoco":
-        import_extra("mujoco", "mujoco")
+    if not is_installed(name):
+        raise InputError(
+            "This needs PyBullet, which is not installed. Give --engine mujoco, or get PyBullet with the project's "
+            'environment.yml or with: pip install -e ".[bullet]"'
+        )
     return cast(Engine, importlib.import_module(f"{__name__}.{name}_engine"))
 
 

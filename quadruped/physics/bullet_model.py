@@ -1,49 +1,27 @@
 """Importing PyBullet quietly, and handing it a Robot as a URDF that it reads correctly."""
 
-import ctypes
-import os
 import tempfile
-import threading
 import weakref
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from quadruped.physics.quiet import silenced
 from quadruped.robot.geometry import pose_of, principal_axes, rpy_from_rotation
 from quadruped.robot.model import Body, Joint, Mechanism, Shape
 
 MAX_LINKS = 128
 ROTOR_MASS_SHARE = 1e-6  # of the robot's
-_REDIRECTING = threading.RLock()  # the descriptors are shared by all threads
-
-
-@contextmanager
-def silenced() -> Iterator[None]:
-    """Drop what C code prints, which redirecting sys.stdout would miss."""
-    flush = ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush
-    with _REDIRECTING, Path(os.devnull).open("w") as nowhere:
-        flush(None)
-        saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-        try:
-            for descriptor in saved:
-                os.dup2(nowhere.fileno(), descriptor)
-            yield
-        finally:
-            flush(None)
-            for descriptor, copy in saved.items():
-                os.dup2(copy, descriptor)
-                os.close(copy)
 
 
 with silenced():
     import pybullet
 
-__all__ = ["Client", "links_named", "load", "pybullet", "silenced"]
+__all__ = ["Client", "links_named", "load", "pybullet"]
 
 
 class Client:

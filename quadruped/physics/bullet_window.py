@@ -21,14 +21,11 @@ from quadruped.physics.bullet_engine import add_bumps, base_frame
 from quadruped.physics.bullet_model import load, pybullet
 from quadruped.physics.bumps import Bumps
 from quadruped.physics.interface import LEVEL, ORIGIN, State
+from quadruped.physics.pace import Pace, followed
 from quadruped.robot.model import Robot
 
-LEAST_DRAW_INTERVAL_S = 1 / 100
-MOST_DRAW_INTERVAL_S = 1 / 20  # when behind, poses are skipped for this long at most
-MAX_LAG_S, MAX_START_S = 0.5, 5.0
+MAX_START_S = 5.0
 YAW_DEG = 30
-SPEEDS = (1 / 16, 512)
-FOLLOW_LAG_S = 0.3
 SKY_RGB = (0.90, 0.93, 0.97)
 FASTER, SLOWER = (pybullet.B3G_UP_ARROW, ord("+"), ord("=")), (pybullet.B3G_DOWN_ARROW, ord("-"))
 PAUSE, QUIT = (pybullet.B3G_SPACE, ord(" ")), (ord("q"),)
@@ -49,15 +46,15 @@ class Viewer:
         self._body, self._base = load(robot, client, drawn=True), base_frame(robot)
         self._bump_centres_m: dict[int, tuple[float, ...]] = {}
         self._aim_m = np.zeros(3)
+        self._pace = Pace(speed)
         pybullet.resetDebugVisualizerCamera(2.2 * radius_m, YAW_DEG, -22, self._aim_m)
         # The window's own thread applies it, and until then would report the old camera.
         deadline = time.perf_counter() + MAX_START_S
         while abs(pybullet.getDebugVisualizerCamera()[8] - YAW_DEG) > 1 and time.perf_counter() < deadline:
-            time.sleep(MOST_DRAW_INTERVAL_S)
+            self._pace.idle()
         links = [pybullet.getJointInfo(self._body, link) for link in range(pybullet.getNumJoints(self._body))]
         self._joints = [link[0] for link in links if link[2] != pybullet.JOINT_FIXED]
-        self._speed, self._paused = speed, False
-        self._due = self._drawn = time.perf_counter()
+        self._paused = False
         self._held: set[int] = set()
         self._captions = Captions()
         self._lines: Sequence[str] = ()
@@ -66,27 +63,19 @@ class Viewer:
     def show(self, step_s: float, state: State, bumps: Bumps | None, lines: Sequence[str]) -> None:
         """Show the state when it is due."""
         self._lines = lines
-        now = time.perf_counter()
-        self._due = max(self._due + step_s / self._speed, now - MAX_LAG_S)
-        time.sleep(max(0.0, self._due - now))
-        waited_s = time.perf_counter() - self._drawn
-        if waited_s > (LEAST_DRAW_INTERVAL_S if self._due > now - MOST_DRAW_INTERVAL_S else MOST_DRAW_INTERVAL_S):
-            self._draw(state, bumps, waited_s)
+        if follow_share := self._pace.wait(step_s):
+            self._draw(state, bumps, follow_share)
         while self._paused:
-            time.sleep(MOST_DRAW_INTERVAL_S)
-            self._draw(state, bumps, 0.0)  # the camera stays where it is
-            self._due = time.perf_counter()
+            self._pace.idle()
+            self._draw(state, bumps, 0.0)
 
-    def _draw(self, state: State, bumps: Bumps | None, waited_s: float) -> None:
-        self._drawn = time.perf_counter()
+    def _draw(self, state: State, bumps: Bumps | None, follow_share: float) -> None:
         self._read_keys()
         base = pybullet.multiplyTransforms(state.position_m, state.quaternion, ORIGIN, self._base)
         pybullet.resetBasePositionAndOrientation(self._body, *base)
         angles = [[angle] for angle in state.angles_rad]
         pybullet.resetJointStatesMultiDof(self._body, self._joints, angles)
-        gap_m = np.array(state.position_m) - self._aim_m
-        is_far = np.linalg.norm(gap_m) > 2 * self._radius_m  # as after a reset
-        self._aim_m += gap_m * (1.0 if is_far else min(1.0, waited_s * max(1.0, self._speed) / FOLLOW_LAG_S))
+        self._aim_m = followed(self._aim_m, np.array(state.position_m), follow_share, self._radius_m)
         yaw, pitch, distance = pybullet.getDebugVisualizerCamera()[8:11]  # the mouse may have changed them
         pybullet.resetDebugVisualizerCamera(distance, yaw, pitch, self._aim_m)
         # The floor follows in whole tiles, so that it has no edge.
@@ -97,7 +86,7 @@ class Viewer:
             if self._bump_centres_m.get(bump) != centre_m:
                 pybullet.resetBasePositionAndOrientation(self._bumps[bump], centre_m, LEVEL)
         self._bump_centres_m = dict(enumerate(centres_m))
-        pace = "paused" if self._paused else f"{self._speed:g}x"
+        pace = "paused" if self._paused else f"{self._pace.speed:g}x"
         self._captions.show([f"up, down: playback   {pace}", "space: pause   q: close", *self._lines], self._aim_m)
 
     def _read_keys(self) -> None:
@@ -115,7 +104,7 @@ class Viewer:
             if ord("a") <= key <= ord("z"):
                 self.letters += chr(key)
             self._paused ^= key in PAUSE
-            self._speed = float(np.clip(self._speed * 2.0 ** ((key in FASTER) - (key in SLOWER)), *SPEEDS))
+            self._pace.double((key in FASTER) - (key in SLOWER))
 
 
 def serve() -> None:

@@ -1,10 +1,12 @@
 """The MuJoCo engine. Its joints have all that a servo needs: armature, damping, friction and a bounded actuator."""
 
+import itertools
 from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 
+from quadruped.physics.controller import FRAME_S
 from quadruped.physics.interface import (
     FIRST_ANGLE,
     QUATERNION,
@@ -90,3 +92,33 @@ class MujocoPhysics(Physics):
 
 
 simulate = MujocoPhysics
+
+
+def touching_bodies(robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:
+    """The pairs of bodies that come within `margin_m` of each other in any of the poses."""
+    model = compile_model(robot, FRAME_S, rough=False)
+    data = mujoco.MjData(model)
+    body_of = (model.geom_bodyid - 1).tolist()
+    geoms = np.flatnonzero(model.geom_bodyid)
+    pairs = np.array(
+        [pair for pair in itertools.permutations(geoms, 2) if _are_apart(robot, *(body_of[g] for g in pair))]
+    )
+    reach_m = model.geom_rbound[pairs].sum(axis=1) + margin_m
+    touching = set()
+    for pose_rad in poses_rad:
+        data.qpos[FIRST_ANGLE:] = pose_rad
+        mujoco.mj_kinematics(model, data)
+        gaps_m = np.linalg.norm(data.geom_xpos[pairs[:, 0]] - data.geom_xpos[pairs[:, 1]], axis=1)
+        for a, b in pairs[gaps_m < reach_m].tolist():
+            bodies = (body_of[a], body_of[b])
+            if (
+                bodies not in touching
+                and mujoco.mj_geomDistance(model, data, a, b, robot.leg_length_m, None) < margin_m
+            ):
+                touching.add(bodies)
+    return touching
+
+
+def _are_apart(robot: Robot, first: int, second: int) -> bool:
+    """Whether two bodies are in order, and no joint joins them."""
+    return first < second and robot.joints[second - 1].parent != first

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pybullet_data
 
-from quadruped.physics.bullet_model import Client, pybullet, silenced
+from quadruped.physics.bullet_model import Client, pybullet
+from quadruped.physics.quiet import silenced
 from quadruped.robot.geometry import AXES, rpy_from_rotation
 from quadruped.robot.model import GRAVITY_M_S2, Robot
 

@@ -38,17 +38,21 @@ def surface_of(shapes: Sequence[Shape]) -> Surface:
     return combined([plain_surface(*triangles(shape), shape.rgb) for shape in shapes])
 
 
-def bumps_near(bumps: Bumps, position_m: Sequence[float]) -> Surface:
+def bump_cap(bumps: Bumps) -> tuple[np.ndarray, np.ndarray]:
+    """The vertices and faces of as much of a ball as the highest bump shows, with its top at the origin."""
     radius_m = RADIUS * bumps.leg_length_m
-    slopes, turns = np.meshgrid(
-        np.linspace(0, np.arccos(1 - bumps.height_m / radius_m), 4), np.linspace(0, 2 * np.pi, 13)
-    )
-    cap = radius_m * np.stack(
-        [np.sin(slopes) * np.cos(turns), np.sin(slopes) * np.sin(turns), np.cos(slopes) - 1], axis=-1
-    )
-    faces, tops_m = grid_faces(np.arange(slopes.size).reshape(slopes.shape)), bumps.tops_m(position_m, DRAWN_BUMP_CELLS)
-    every_face = faces + slopes.size * np.arange(len(tops_m))[:, None, None]
-    return plain_surface((cap.reshape(-1, 3) + tops_m[:, None]).reshape(-1, 3), every_face.reshape(-1, 3), FLOOR_RGB)
+    steepest_rad = np.arccos(1 - bumps.height_m / radius_m)
+    slopes, turns = np.meshgrid(np.linspace(0, steepest_rad, 4), np.linspace(0, 2 * np.pi, 13))
+    directions = [np.sin(slopes) * np.cos(turns), np.sin(slopes) * np.sin(turns), np.cos(slopes) - 1]
+    vertices_m = radius_m * np.stack(directions, axis=-1).reshape(-1, 3)
+    return vertices_m, grid_faces(np.arange(slopes.size).reshape(slopes.shape))
+
+
+def bumps_near(bumps: Bumps, position_m: Sequence[float]) -> Surface:
+    vertices_m, faces = bump_cap(bumps)
+    tops_m = bumps.tops_m(position_m, DRAWN_BUMP_CELLS)
+    every_face = faces + len(vertices_m) * np.arange(len(tops_m))[:, None, None]
+    return plain_surface((vertices_m + tops_m[:, None]).reshape(-1, 3), every_face.reshape(-1, 3), FLOOR_RGB)
 
 
 def forward_arrow(radius_m: float) -> Surface:

@@ -1,10 +1,13 @@
 """What an environment asks of anything that shows it live."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
+from quadruped import defaults
 from quadruped.physics.bumps import Bumps
 from quadruped.physics.interface import State
+from quadruped.render.controls import Controls
+from quadruped.render.window import Window
+from quadruped.robot.model import Robot
 
 
 class Viewer(Protocol):
@@ -16,10 +19,15 @@ class Viewer(Protocol):
     def show(self, elapsed_s: float, state: State, bumps: Bumps | None) -> None:
         """Show the robot as it is `elapsed_s` of simulated time after the last call."""
 
-    def write(self, lines: Sequence[str]) -> None:
-        """Have these lines of text on the screen from now on."""
-
-    def take_letters(self) -> str:
-        """The letter keys that have been pressed since the last call."""
-
     def close(self) -> None: ...
+
+
+def open_viewer(
+    robot: Robot, rough: bool, controls: Controls | None = None, speed: float = 1.0, port: int | None = None
+) -> Viewer:
+    """PyBullet's window, or the browser if a `port` is given or there is no PyBullet. `speed` is times real time."""
+    if port is None and defaults.HAS_BULLET:
+        return Window(robot, rough, controls, speed)
+    from quadruped.render.browser import Browser  # viser is slow to import
+
+    return Browser(robot, controls, speed, defaults.PORT if port is None else port)

@@ -4,12 +4,12 @@ import contextlib
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 from quadruped.errors import InputError
 from quadruped.physics.bumps import Bumps
 from quadruped.physics.interface import State
+from quadruped.render.controls import PUSH, RESET, STOP, Controls
 from quadruped.render.scene import size_of
 from quadruped.robot.model import Robot
 
@@ -18,12 +18,11 @@ LEAST_FRAME_S = 1 / 100
 
 
 class Window:
-    def __init__(self, robot: Robot, rough: bool, speed: float = 1.0) -> None:
+    def __init__(self, robot: Robot, rough: bool, controls: Controls | None, speed: float) -> None:
         """Opens it, to run at `speed` times real time. Raises InputError where there is no display."""
         self.is_open = True
         self._unshown_s = 0.0
-        self._lines: Sequence[str] = ()
-        self._letters = ""
+        self._controls = controls
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "quadruped.physics.bullet_window"],
             stdin=subprocess.PIPE,
@@ -35,22 +34,15 @@ class Window:
         if not self.is_open:
             raise InputError(
                 "No window can be opened: there is no display here, or it has no OpenGL. "
-                "Make a video instead, with: quadruped record RUN --out gait.mp4"
+                "Use 'quadruped play RUN --browser', or make a video with 'quadruped record RUN --out gait.mp4'."
             )
+        print(KEYS, flush=True)
 
     def show(self, elapsed_s: float, state: State, bumps: Bumps | None) -> None:
         self._unshown_s += elapsed_s
         if self.is_open and self._unshown_s >= LEAST_FRAME_S:
-            self._send(self._unshown_s, state, bumps, self._lines)
+            self._send(self._unshown_s, state, bumps, _captions(self._controls) if self._controls else [])
             self._unshown_s = 0.0
-
-    def write(self, lines: Sequence[str]) -> None:
-        self._lines = lines
-
-    def take_letters(self) -> str:
-        letters = self._letters
-        self._letters = ""
-        return letters
 
     def close(self) -> None:
         self.is_open = False
@@ -65,6 +57,20 @@ class Window:
             pickle.dump(message, requests)
             requests.flush()
             if answer := answers.readline():
-                self._letters += answer.decode().strip()
+                if self._controls:
+                    self._controls.press(answer.decode().strip())
                 return
         self.close()
+
+
+def _captions(controls: Controls) -> list[str]:
+    """The keys, each with what it has now asked for."""
+    lines = [f"{RESET}: reset   {PUSH}: push"]
+    if not (controls.limits and controls.command):
+        return lines
+    forward_m_s, sideways_m_s, turn_rad_s = controls.command
+    lines.append(f"w, s: forward, back   {forward_m_s:+z.2f} m/s")
+    lines.append(f"a, d: turn left, right   {turn_rad_s:+z.2f} rad/s")
+    if controls.limits.sideways_m_s:
+        lines.append(f"z, c: step left, right   {sideways_m_s:+z.2f} m/s")
+    return [*lines, f"{STOP}: stop"]

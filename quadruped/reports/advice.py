@@ -1,8 +1,10 @@
 """Commands to suggest to the user."""
 
 import json
+import re
 import shlex
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from quadruped.env import EnvSettings
@@ -16,10 +18,27 @@ BEST_AGENT = "cpg"
 LEAST_LONGER_MINUTES = 20.0
 
 
+def shell_words(words: Iterable[str]) -> str:
+    """Arguments as they are typed. Windows's cmd takes single quotes as text."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(
+        word if re.fullmatch(r"[\w\\/:.=+-]+", word) else '"{}"'.format(word.replace('"', '""')) for word in words
+    )
+
+
+def print_commands(commands: Mapping[str, str]) -> None:
+    """Each beside what it is for, so that the rest of its line can be copied into any shell."""
+    print("Next:")
+    width = max(map(len, commands))
+    for why, command in commands.items():
+        print(f"  {why + ':':{width + 1}}  quadruped {command}")
+
+
 def run_arguments(run: Run | Trainer) -> str:
     """A run as the arguments of a command, with the user's own code named again."""
     named = [word for pair in run.config.code_names().items() for word in pair]
-    return shlex.join([str(run.folder.path), *named])
+    return shell_words([str(run.folder.path), *named])
 
 
 def next_commands(run: Run, gait: Gait) -> dict[str, str]:
@@ -29,8 +48,8 @@ def next_commands(run: Run, gait: Gait) -> dict[str, str]:
     commands = {}
     # With their own reward, walking may not be what the user wants.
     if not gait.clean and not run.config.reward and run.config.agent_name != BEST_AGENT:
-        options = shlex.join([*_robot_options(run.config), *_surroundings(run)])
-        commands[f"try {BEST_AGENT}, which learns the best gaits"] = f"train --agent {BEST_AGENT} --robot {options}"
+        options = shell_words([*_robot_options(run.config), *_surroundings(run)])
+        commands["learn a better gait"] = f"train --agent {BEST_AGENT} --robot {options}"
     if gait.walks or run.config.reward:
         return {
             "drive it" if gait.limits else "watch it": watch,
@@ -41,8 +60,8 @@ def next_commands(run: Run, gait: Gait) -> dict[str, str]:
         f"train --resume {arguments} --minutes {max(LEAST_LONGER_MINUTES, 2 * run.minutes):g}"
     )
     if gait.world:
-        commands["see if it walks in a perfect world"] = f"evaluate {arguments} --perfect-world"
-    commands["check forward, the stance and the servos"] = f"inspect {shlex.join(_robot_options(run.config))}"
+        commands["try a perfect world"] = f"evaluate {arguments} --perfect-world"
+    commands["check the robot"] = f"inspect {shell_words(_robot_options(run.config))}"
     return commands | {"see what it does": watch}
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
+from quadruped.errors import InputError
 from quadruped.files import write_text
 from quadruped.render.camera import SIZE
 from quadruped.reports import gait_plots
@@ -18,20 +19,22 @@ from quadruped.reports.plots import learning_curve
 from quadruped.reports.study_plots import study_curves
 from quadruped.reports.terminal import cell_text
 from quadruped.reports.verdict import run_verdict
+from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_figures import stride_figures
 from quadruped.runs.gait_test import trace_trial
 from quadruped.runs.recording import record
-from quadruped.runs.run import Run, load
+from quadruped.runs.run import Run
 from quadruped.runs.stress import saved_stress, stress_table
 from quadruped.runs.tour import trace_tour
-from quadruped.studies.compare import INDEX, read_study
+from quadruped.studies.compare import read_study
 from quadruped.studies.pool import usable_cores
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
 from quadruped.tasks.verdict import Gait
 
+REPORT = "report.html"
 RUN_VIDEO_S = 10.0
 STUDY_VIDEO_S = 6.0
-STUDY_VIDEO_SIZE = (400, 300)
+SMALL_VIDEO_SIZE = (400, 300)
 MAX_STUDY_VIDEOS = 12  # for each robot
 
 
@@ -62,17 +65,22 @@ def _form_figures(gait: Gait) -> dict[str, float]:
     }
 
 
-def _run_section(run: Run) -> dict[str, Any]:
+def _title(run: Run) -> str:
     config = run.config
+    if not run.subject.robot:
+        return f"{run.subject.name}: {config.agent_name}, {run.steps} steps"
+    return f"{run.robot.name}: {config.agent_name}, seed {config.seed}, {run.minutes:.4g} robot minutes"
+
+
+def _run_section(run: Run) -> dict[str, Any]:
     plots = {"Learning curve": learning_curve(run)}
     result = run.evaluate()
     section: dict[str, Any] = {
-        "verdict": run_verdict(run, result),
+        "title": _title(run),
+        "verdict": f"{run_verdict(run, result)} {run.engine_note}",
         "settings": run.folder.config.read_text("utf-8-sig"),
     }
-    if not run.subject.robot:
-        section["title"] = f"{run.subject.name}: {config.agent_name}, {run.steps} steps"
-    else:
+    if run.subject.robot:
         with run.make_test_env() as env:
             trace = trace_trial(env, run.policy)
             if env.task.limits_of(run.policy):
@@ -85,7 +93,6 @@ def _run_section(run: Run) -> dict[str, Any]:
             plots["The critic's cells"] = cells
         stress = saved_stress(run)
         section |= {
-            "title": f"{run.robot.name}: {config.agent_name}, seed {config.seed}, {run.minutes:.4g} robot minutes",
             "video": _video(run, RUN_VIDEO_S),
             "repairs": run.robot.repairs,
             "stress": stress and stress | {"table": stress_table(stress)},
@@ -103,9 +110,9 @@ def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence
     shown = {label: best for label, best in fastest if ":" not in best["agent"] or best["agent"] in trusted}
 
     def gait(label: str, best: Result) -> dict[str, str]:
-        run = load(folder / best["run"], best["agent"] if best["agent"] in trusted else None)
+        run = Run(RunFolder.find(folder / best["run"]), best["agent"] if best["agent"] in trusted else None)
         caption = f"{label}, seed {best['seed']}: {best['speed_m_s']:.3f} m/s"
-        return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, STUDY_VIDEO_SIZE)}
+        return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, SMALL_VIDEO_SIZE)}
 
     with ThreadPoolExecutor(usable_cores()) as threads:  # drawing and encoding both release Python's lock
         return list(threads.map(gait, shown, shown.values()))
@@ -124,18 +131,26 @@ def _study_section(folder: Path, trusted: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def write_report(
-    sources: Sequence[str | Path],
-    out: Path,
-    agents: Sequence[str] = (),
-    env: str | None = None,
-    reward: str | None = None,
-) -> None:
-    """`agents`, `env` and `reward` name the user's own code again, for the runs that were made with it."""
-    studies = [_study_section(Path(source), agents) for source in sources if Path(source, INDEX).is_file()]
-    runs = [
-        _run_section(load(s, next(iter(agents), None), env, reward)) for s in sources if not Path(s, INDEX).is_file()
-    ]
+def _rendered(template: str, **context: Any) -> str:
     templates = jinja2.Environment(loader=jinja2.PackageLoader("quadruped.reports"), autoescape=True, trim_blocks=True)
     templates.filters["cell"] = cell_text
-    write_text(out, templates.get_template("report.html").render(studies=studies, runs=runs))
+    return templates.get_template(template).render(context)
+
+
+def write_page(out: Path, runs: Sequence[Run] = (), studies: Sequence[Path] = (), agents: Sequence[str] = ()) -> None:
+    """`agents` name the user's own code again, for the studies that were made with it."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report must be an .html file, not '{out}'.")
+    study_sections = [_study_section(folder, agents) for folder in studies]
+    write_text(out, _rendered(REPORT, studies=study_sections, runs=[_run_section(run) for run in runs]))
+
+
+def cell(run: Run) -> str:
+    """A run's verdict, video and learning curve, as HTML for a notebook."""
+    return _rendered(
+        "cell.html",
+        title=_title(run),
+        verdict=f"{run_verdict(run, run.evaluate())} {run.engine_note}",
+        video=run.subject.robot and _video(run, RUN_VIDEO_S, SMALL_VIDEO_SIZE),
+        curve=_picture(learning_curve(run)),
+    )

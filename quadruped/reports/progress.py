@@ -8,7 +8,7 @@ import rich.progress
 from rich.console import Console
 from rich.text import Text
 
-from quadruped.render.window import KEYS
+from quadruped.physics import ENGINE_TITLES
 from quadruped.reports.advice import run_arguments
 from quadruped.reports.verdict import NOT_STANDING
 from quadruped.runs.loop import Trainer
@@ -57,13 +57,15 @@ class TrainingDisplay:
         trainer.on_row = show
 
     def _opening_lines(self, trainer: Trainer) -> list[str]:
-        lines = [f"Training {trainer.config.agent_name} on {trainer.subject.name}, in {trainer.folder.path}"]
-        if robot := trainer.subject.robot:
+        config, robot = trainer.config, trainer.subject.robot
+        engine = f" in {ENGINE_TITLES[config.env.engine]}" if robot else ""
+        lines = [f"Training {config.agent_name} on {trainer.subject.name}{engine}, into {trainer.folder.path}"]
+        if robot:
             lines += [f"- {line}" for line in robot.repairs]
             if not robot.stands:
                 lines.append(NOT_STANDING)
         if self._watching:
-            lines.append(f"{KEYS}, and finish at full speed")
+            lines.append("Close the viewer to finish at full speed.")
         return lines
 
     def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:

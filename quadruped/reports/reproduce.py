@@ -12,8 +12,9 @@ from quadruped.reports.plots import new_figure, save_figure
 from quadruped.reports.progress import run_study_shown
 from quadruped.reports.state_merging import merging_figure, merging_table
 from quadruped.reports.study_plots import draw_curves, speed_ranking
+from quadruped.runs.folder import RunFolder
 from quadruped.runs.playback import stride_shots
-from quadruped.runs.run import load
+from quadruped.runs.run import Run
 from quadruped.studies.compare import Result
 from quadruped.studies.plan import plan
 from quadruped.studies.state_merging import state_merging
@@ -64,7 +65,7 @@ def _gaits(results: list[Result], folder: Path) -> Figure:
     figure, axes = new_figure(16, 4.6, columns=2, rows=len(GAIT_MINUTES), width_ratios=[4, 1])
     for (strip_axes, curve_axes), (robot, groups) in zip(axes, grouped(results).items()):
         runs = sorted(finished(*groups.values()), key=lambda result: result["speed_m_s"])
-        run = load(folder / runs[len(runs) // 2]["run"])
+        run = Run(RunFolder(folder / runs[len(runs) // 2]["run"]))
         with run.make_test_env() as env:
             strip_axes.imshow(film_strip(env.robot, stride_shots(env, run.policy), ""))
         strip_axes.set_axis_off()

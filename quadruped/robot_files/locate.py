@@ -32,6 +32,7 @@ class Locator:
         """What the reference says, and then whatever near the robot shares the longest ending with it."""
         text = re.sub(r"\$\(find ([^)]+)\)", r"package://\1", reference.strip().replace("\\", "/"))
         scheme, _, rest = text.rpartition("://")
+        rest = re.sub(r"^/(?=[A-Za-z]:/)", "", rest)  # as in file:///C:/robot
         parts = [part for part in unquote(rest).split("/") if part not in ("", ".")]
         is_in_package = bool(parts) and (scheme.endswith("package") or parts[0] in self.packages)
         folders = self.folders
@@ -41,7 +42,8 @@ class Locator:
             is_sure = beside or _declared_name(package) or parts[0] in self.packages
             folders = [package] if is_sure else folders
         elif not is_in_package:
-            yield from self._descend(Path(folders[0].anchor) if rest.startswith("/") else beside or folders[0], parts)
+            anchor = Path(rest).anchor  # a drive, on Windows
+            yield from self._descend((beside or folders[0]) / anchor, parts[bool(Path(rest).drive) :])
         # Nearer folders first, so that a renamed copy uses its own meshes and not the original's.
         for folder in folders:
             for start in range(len(parts) - 1):

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from quadruped import defaults
 from quadruped.errors import FormatError, InputError
-from quadruped.files import FORMAT, Arrays, read_arrays, write_arrays, write_text
+from quadruped.files import FORMAT, Arrays, names_in, read_arrays, write_arrays, write_text
 from quadruped.robot.model import Robot
 from quadruped.robot.store import read_robot
 from quadruped.robot_files.load import BUNDLED, bundled_folder
@@ -106,7 +106,7 @@ class RunFolder:
         return cls(path)
 
     def refuse_if_used(self) -> None:
-        if self.path.is_dir() and any(child.name != LOCK for child in self.path.iterdir()):
+        if names_in(self.path) - {LOCK}:
             advice = "Continue it with --resume, or choose" if self.config.is_file() else "Choose"
             raise InputError(f"{self.path} already exists, and is never overwritten. {advice} another --out.")
 

@@ -1,10 +1,11 @@
 """The one training loop, for every agent and any environment."""
 
+import logging
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from quadruped.agents.policies import policy_arrays
 from quadruped.agents.protocol import Agent, Lesson
 from quadruped.agents.transition import Transition
+from quadruped.errors import HeldOpenError
 from quadruped.files import Arrays, prefixed, section, write_csv
 from quadruped.runs.config import RunConfig
 from quadruped.runs.folder import RunFolder, write_state
@@ -92,7 +94,11 @@ class Trainer:
                 self.agent.run_own_loop(self.env, lambda transition: record(self._with_motion(transition)))
             elif self.progress.steps < self._total_steps:
                 self._loop(record)
-            self.save()
+            if stale := self.save():
+                logging.getLogger("quadruped").warning(
+                    f"{' and '.join(stale)} is open in another program, and lacks the last rows. The run is saved: "
+                    "close the file, and --resume writes it again."
+                )
         if self.progress.steps < self._total_steps:
             raise KeyboardInterrupt
 
@@ -139,7 +145,8 @@ class Trainer:
             self._started_at += time.perf_counter() - now  # tests are no part of the time taken to learn
             self.on_row(progress)
         if now - self._saved_at > CHECKPOINT_INTERVAL_S:
-            self.save()
+            with suppress(HeldOpenError):  # the next checkpoint tries again
+                self.save()
 
     def _take_snapshot(self) -> dict[str, float]:
         self._next_snapshot = next(self._snapshots)
@@ -159,10 +166,14 @@ class Trainer:
         made = self._tested.get((self.progress.steps, trials))
         return made or self.subject.test(self.test_env, self.agent.policy(), trials)
 
-    def save(self) -> None:
-        """state.npz alone decides where a run is. The tables are derived from it, for people to read."""
+    def save(self) -> list[str]:
+        """state.npz alone decides where a run is. The tables are derived from it, for people to read.
+
+        Returns the names of any that could not be replaced, since someone is reading them.
+        """
         progress = self.progress
-        clock_s = {progress.steps: time.perf_counter() - self._started_at} | self._clock_s
+        self._saved_at = time.perf_counter()
+        clock_s = {progress.steps: self._saved_at - self._started_at} | self._clock_s
         write_state(
             self.folder.state,
             prefixed("agent", self.agent.state())
@@ -170,6 +181,15 @@ class Trainer:
             | prefixed("progress", progress.state())
             | {"actions": np.array(self._actions)},
         )
-        write_csv(self.folder.progress, progress.rows + progress.open_row())
-        write_csv(self.folder.clock, [{"steps": steps, "clock_s": s} for steps, s in sorted(clock_s.items())])
+        tables = {
+            self.folder.progress: progress.rows + progress.open_row(),
+            self.folder.clock: [{"steps": steps, "clock_s": s} for steps, s in sorted(clock_s.items())],
+        }
+        stale = []
+        for path, rows in tables.items():
+            try:
+                write_csv(path, rows)
+            except HeldOpenError:
+                stale.append(path.name)
         self._saved_at = time.perf_counter()
+        return stale

@@ -1,6 +1,8 @@
 """Playing a policy for people to see."""
 
+import functools
 import itertools
+from collections import deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,16 +10,18 @@ import numpy as np
 from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
-from quadruped.physics.interface import QUATERNION, State, state_in
+from quadruped.physics.interface import QUATERNION, State, state_in, turned
+from quadruped.render.controls import Controls
 from quadruped.render.film import STRIP_PICTURES, Shot
 from quadruped.render.video import FPS
-from quadruped.render.viewer import Viewer
-from quadruped.runs.gait_test import start_trial
-from quadruped.runs.keys import Keys
+from quadruped.render.viewer import open_viewer
+from quadruped.runs.run import Run
 from quadruped.runs.tour import Order, obey
 
 STRIDE_START_S = 8.0  # by when a gait has settled
 STRIDE_PERIODS = 2
+MEASURED_S = 0.8  # over which the velocity that a viewer shows is averaged
+PUSH_FROUDE_SPEED = 0.7  # times sqrt(g x leg length)
 
 
 def shots(env: QuadrupedEnv, policy: Policy, orders: Iterator[Order]) -> Iterator[Shot]:
@@ -51,20 +55,35 @@ def stride_shots(env: QuadrupedEnv, policy: Policy, command: Sequence[float] | N
     return list(itertools.islice(shots(env, policy, itertools.repeat(Order(command=command))), start, start + count))
 
 
-def play(env: QuadrupedEnv, policy: Policy, viewer: Viewer, seconds: float) -> None:
-    """Show the gait until the viewer is closed or the time is up. After a fall it starts again."""
+def play(run: Run, env: QuadrupedEnv, seconds: float, port: int | None = None) -> None:
+    """Show the run's gait until the viewer is closed or the time is up. After a fall it starts again."""
+    moments = {f"{steps / run.config.steps_per_minute:.4g} minutes": steps for steps in run.moments}
+    controls = Controls(list(moments), env.task.limits_of(run.policy))
+    viewer = open_viewer(env.robot, env.world.is_rough, controls, port=port)
     env.show_in(viewer)
-    limits = env.task.limits_of(policy)
-    keys = Keys(limits) if limits else None
+    policy_at = functools.cache(run.policy_at)
     for trial in itertools.count():
-        observation = start_trial(env, policy, trial)
-        fell = False
-        while not fell:
+        for _ in _controlled(env, policy_at(moments[controls.moment]), controls, trial):
+            seconds -= env.period_s
             if not viewer.is_open or seconds < 1e-9:
                 return
-            if keys:
-                keys.press(viewer.take_letters())
-                viewer.write(keys.lines())
-                env.drive(*keys.command)
-            observation, _, fell, _, _ = env.step(policy(observation))
-            seconds -= env.period_s
+
+
+def _controlled(env: QuadrupedEnv, policy: Policy, controls: Controls, trial: int) -> Iterator[None]:
+    """Take actions as the controls ask, until it falls or they ask for another start."""
+    moment = controls.moment
+    controls.limits = env.task.limits_of(policy)
+    controls.wants_reset = False
+    orders = (Order(command=controls.command) for _ in itertools.repeat(None))
+    recent: deque[tuple[float, ...]] = deque(maxlen=max(STRIDE_PERIODS, round(MEASURED_S / env.period_s)))
+    for _ in obey(env, policy, orders, trial):
+        step = env.last_step
+        recent.append((step.forward, step.sideways, step.turn))
+        controls.measured = np.mean(recent, axis=0) / env.period_s
+        yield
+        if step.fell or controls.wants_reset or controls.moment != moment:
+            return
+        if controls.wants_push:
+            controls.wants_push = False
+            push_m_s = PUSH_FROUDE_SPEED * env.robot.leg_length_m / env.robot.pendulum_time_s
+            env.physics.push(turned((0.0, push_m_s, 0.0), step.heading))

@@ -67,6 +67,6 @@ def record(
 
 def _moments(run: Run) -> list[int]:
     """Steps at which to show the gait: snapshots spread by ratio, and the end."""
-    steps = [*(step for step in run.folder.snapshot_steps() if step < run.steps), run.steps]
+    steps = run.moments
     chosen = np.linspace(0, len(steps) - 1, MONTAGE_MOMENTS).round().astype(int)
     return [steps[index] for index in np.unique(chosen)]

@@ -1,7 +1,7 @@
 """A finished or interrupted run, and what can be asked of it."""
 
+import logging
 import math
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +15,7 @@ from quadruped.agents.registry import code_name, make_agent
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.files import Arrays, section
+from quadruped.physics import ENGINE_TITLES, is_installed
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import RobotLike
 from quadruped.robot_files.other_body import other_body
@@ -44,11 +45,23 @@ class Run:
         if reward and code_name(reward) != self.config.reward:
             raise InputError(f"{self.path} was not trained on the reward '{code_name(reward)}'. Leave it out.")
         self._reward = reward_function(reward)
+        self._has_told_of_engine = False
 
     @property
     def has_reward(self) -> bool:
         """Whether its environments give the reward that it was trained on. A user's own must be named for that."""
         return bool(self._reward) or not self.config.reward
+
+    @property
+    def engine_note(self) -> str:
+        """That it is played in another engine than it was trained in, if that is so."""
+        trained = self.config.env.engine
+        if self.config.gymnasium_id or is_installed(trained):
+            return ""
+        return (
+            f"It was trained in {ENGINE_TITLES[trained]}, which is not installed, "
+            f"so it is played in {ENGINE_TITLES[defaults.ENGINE]}."
+        )
 
     @cached_property
     def subject(self) -> Subject:
@@ -86,13 +99,18 @@ class Run:
     def minutes(self) -> float:
         return self.steps / self.config.steps_per_minute
 
+    @property
+    def moments(self) -> list[int]:
+        """The steps that `policy_at` takes: those of its snapshots, and last that of its end."""
+        return [*(steps for steps in self.folder.snapshot_steps() if steps < self.steps), self.steps]
+
     @cached_property
     def policy(self) -> Policy:
         """Observation -> action, with no exploration."""
         return self._policy_in(self.folder.state)
 
     def policy_at(self, steps: int) -> Policy:
-        """The policy at one of `folder.snapshot_steps()`, or at the run's end."""
+        """The policy at one of its `moments`."""
         return self._policy_in(self.folder.state if steps == self.steps else self.folder.snapshot(steps))
 
     def learner(self) -> Agent:
@@ -103,11 +121,11 @@ class Run:
         """The environment that the run was trained in, with any of its arguments changed."""
         self.config.require_named(self._named, "--env")
         subject = self.subject if robot is None else self._robot_subject(robot)
-        return subject.make_env(**changes)
+        return subject.make_env(**self._in_installed_engine(changes))
 
     def make_test_env(self, robot: RobotLike | None = None, **changes: Any) -> QuadrupedEnv:
         """As `make_env`, but it raises InputError if there is no robot."""
-        return self._robot_subject(robot).make_env(**changes)
+        return self._robot_subject(robot).make_env(**self._in_installed_engine(changes))
 
     def evaluate(self, robot: RobotLike | None = None, drive: Sequence[float] | None = None, **changes: Any) -> Any:
         """The gait test's `Gait`, in the world that the run was trained in; `world=None` gives the perfect one.
@@ -117,12 +135,20 @@ class Run:
         """
         self.config.require_named(self._named, "--env")
         subject = self._robot_subject(robot) if robot or changes or drive is not None else self.subject
-        with subject.make_env(**changes) as env:
+        with subject.make_env(**self._in_installed_engine(changes)) as env:
             if isinstance(env, QuadrupedEnv):
                 result: Any = gait_test(env, self.policy, command=drive)
             else:
                 result = subject.test(env, self.policy, subject.test_trials)
         return result if self.has_reward else replace(result, mean_return=math.nan)
+
+    def _in_installed_engine(self, changes: dict[str, Any]) -> dict[str, Any]:
+        if not self.engine_note or "engine" in changes:
+            return changes
+        if not self._has_told_of_engine:
+            logging.getLogger("quadruped").warning(self.engine_note)
+            self._has_told_of_engine = True
+        return changes | {"engine": defaults.ENGINE}
 
     def _robot_subject(self, other: RobotLike | None) -> RobotSubject:
         robot = self._stored_robot()
@@ -149,16 +175,6 @@ class Run:
         with reading(path):
             agent.restore(section("agent", self._arrays_in(path)))
         return agent
-
-
-def load(
-    run: str | os.PathLike[str],
-    agent: str | type | None = None,
-    env: str | None = None,
-    reward: Reward | str | None = None,
-) -> Run:
-    """A run folder, or a bundled robot's gait. Name `agent`, `env` or `reward` again if they were your own code."""
-    return Run(RunFolder.find(os.fspath(run)), agent, env, reward)
 
 
 def evaluate(

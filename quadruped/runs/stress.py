@@ -4,12 +4,12 @@ import contextlib
 import functools
 import json
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
 from quadruped.files import FORMAT, write_text
+from quadruped.physics import is_installed
 from quadruped.runs.gait_test import TRIALS, gait_test
 from quadruped.runs.run import Run
 from quadruped.tasks.verdict import WALKS, Gait
@@ -53,7 +53,10 @@ def _ladders(env: QuadrupedEnv) -> Iterator[tuple[str, list[Case]]]:
         yield f"stuck {joint}", [Case("stuck", {"world": world | {"stuck_joint": joint}})]
     yield "finer time step (Hz)", [Case(FINE_HZ, {"physics_hz": FINE_HZ})]
     other = "mujoco" if env.settings.engine == "bullet" else "bullet"
-    yield "other engine", [Case(other, {"engine": other})] if other == "bullet" or find_spec(other) else []
+    yield (
+        "other engine",
+        [Case(other, env.settings.in_engine(other, env.robot).model_dump())] if is_installed(other) else [],
+    )
 
 
 def stress_test(run: Run, **changes: Any) -> dict[str, Any]:

@@ -76,10 +76,14 @@ class RobotSubject(Subject):
         self.robot = robot
         walking_m_s = WALKS.least_speed_legs_s * robot.leg_length_m
         self.curve = Curve("minutes", "robot minutes", "path_speed_m_s", "test_speed_m_s", "speed (m/s)", walking_m_s)
-        self._arguments = {**config.env.model_dump(), "world": config.world, "reward": reward}
+        self._settings = config.env
+        self._arguments: dict[str, Any] = {"world": config.world, "reward": reward}
 
     def make_env(self, **changes: Any) -> QuadrupedEnv:
-        return QuadrupedEnv(self.robot, **self._arguments | changes)
+        settings = self._settings
+        if changes.get("engine", settings.engine) != settings.engine:
+            settings = settings.in_engine(changes["engine"], self.robot)
+        return QuadrupedEnv(self.robot, **settings.model_dump() | self._arguments | changes)
 
     def task_spec(self, env: QuadrupedEnv) -> TaskSpec:
         return env.task_spec

@@ -55,10 +55,10 @@ def orders_for(env: QuadrupedEnv, policy: Policy, command: Sequence[float] | Non
     return itertools.repeat(Order(command=command))
 
 
-def obey(env: QuadrupedEnv, policy: Policy, orders: Iterator[Order]) -> Iterator[tuple[Order, float]]:
+def obey(env: QuadrupedEnv, policy: Policy, orders: Iterator[Order], trial: int = 0) -> Iterator[tuple[Order, float]]:
     """From the stance, take an action for each order, and give the order with the action's reward."""
     first = next(orders)
-    observation = start_trial(env, policy, command=first.command)
+    observation = start_trial(env, policy, trial, first.command)
     for order in itertools.chain([first], orders):
         if order.command is not None:
             env.drive(*order.command)

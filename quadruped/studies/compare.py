@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from quadruped.errors import InputError
-from quadruped.files import write_csv, write_text
+from quadruped.files import names_in, write_csv, write_text
 from quadruped.runs.folder import LOCK, RunFolder
 from quadruped.studies.plan import Job
 from quadruped.studies.pool import map_unordered
@@ -26,7 +26,7 @@ def run_study(
     on_progress: Callable[[int, str], None] = lambda finished, failure: None,
 ) -> list[Result]:
     """Do the jobs that `out` does not already hold, and write results.csv."""
-    if out.is_dir() and not (out / INDEX).exists() and any(path.name != LOCK for path in out.iterdir()):
+    if names_in(out) - {LOCK} and not (out / INDEX).exists():
         raise InputError(f"{out} holds other files, and no study. Choose another --out.")
     with RunFolder.create(out, "").locked():
         index = {job.name: _identity(job) for job in jobs}

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +18,8 @@ Result = TypeVar("Result")
 Pool = tuple[Executor, Callable[[], int]]  # and how many jobs to have under way
 
 CONNECT_TIMEOUT_S = 10
+MAX_WINDOWS_WORKERS = 61  # Python's own limit there
+WAKING_S = 0.5  # on Windows, Ctrl-C does not end a wait that has no timeout
 
 
 def usable_cores() -> int:
@@ -38,6 +41,8 @@ def _start_worker(lifeline: "multiprocessing.connection.Connection") -> None:
 
 @contextmanager
 def _local(workers: int) -> Iterator[Pool]:
+    if sys.platform == "win32":
+        workers = min(workers, MAX_WINDOWS_WORKERS)
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     with ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as executor, held:
@@ -78,7 +83,7 @@ def map_unordered(
                 except BrokenExecutor:
                     if not running:
                         break
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, WAKING_S, return_when=FIRST_COMPLETED).done:
                     item = running.pop(future)
                     if future.cancelled():
                         raise ConnectionError("the cluster went away; run the same command again to go on")

@@ -3,6 +3,7 @@ import pytest
 from helpers import assert_same_run, saved
 
 import quadruped
+from quadruped import defaults
 from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.physics import engine_named
 from quadruped.runs.gait_test import gait_test, start_trial
@@ -30,7 +31,7 @@ def velocity(steps):
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_it_learns_a_fast_gait_in_three_minutes(robot):
     run = quadruped.train(robot, "cpg", seed=2002, minutes=3, settings=QUICK)
-    with run.make_env(engine="bullet") as env:
+    with run.make_env(engine=defaults.ENGINE) as env:
         gait = gait_test(env, run.policy, 1)
     assert gait.walks and gait.speed_legs_s > 2
 
@@ -102,7 +103,7 @@ def test_it_changes_command_without_a_jolt_or_a_fall_and_then_stands_still(robot
     )
     assert np.abs(np.diff([step.action for step in steps], axis=0)).max() < 1.2 * steady
     angles_rad = np.array([step.angles for step in steps[::3]])
-    assert not engine_named("bullet").touching_bodies(run.robot, angles_rad, 0.0)
+    assert not engine_named(defaults.ENGINE).touching_bodies(run.robot, angles_rad, 0.0)
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

@@ -3,13 +3,15 @@
 import pytest
 
 import quadruped
+from quadruped import defaults
 from quadruped.benchmark.learning import FIRST_SEED, PLANNER
 
 
 def test_it_times_a_peer(cli, monkeypatch):
     monkeypatch.setattr("quadruped.benchmark.simulation.SIMULATED_S", 2.0)
     first = cli.json("benchmark", "--only", "simulation", "--robot", "crawler")["simulation"][0]
-    assert first["peer"] == "textbook loop" and first["times better"] == pytest.approx(first["ours"] / first["theirs"])
+    assert first["peer"] == ("textbook loop" if defaults.HAS_BULLET else "Gymnasium Ant-v5")
+    assert first["times better"] == pytest.approx(first["ours"] / first["theirs"])
 
 
 def test_the_time_to_walk_is_a_budget_at_which_the_robot_walks(cli, monkeypatch):

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-import pybullet_data
 import pytest
-from helpers import ENGINES, trot
+from helpers import BULLET_DATA, ENGINES, needs_bullet, trot
 
 import quadruped
 from quadruped.env import QuadrupedEnv
@@ -113,8 +112,9 @@ def test_it_slides_only_on_a_slope_steeper_than_its_friction(engine, crawler, di
     assert slide_m(0.5) == pytest.approx(9 * (0.5 - 0.3) / 2, rel=0.08)
 
 
+@needs_bullet
 def test_only_the_listed_pairs_collide(engine):
-    laikago = quadruped.load_robot(f"{pybullet_data.getDataPath()}/laikago/laikago_toes.urdf", {"range": 0.5})
+    laikago = quadruped.load_robot(BULLET_DATA / "laikago/laikago_toes.urdf", {"range": 0.5})
     physics = standing(engine, laikago)
     assert laikago.colliding_bodies
     assert hold(physics, 2)[-1, 7:19] == pytest.approx(laikago.stance_rad, abs=0.05)

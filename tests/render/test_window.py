@@ -4,10 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_same_run, need, start, wait_until
+from helpers import assert_same_run, need, needs_bullet, start, wait_until
 from PIL import ImageGrab
 
 import quadruped
+
+pytestmark = needs_bullet
 
 
 def screen():
@@ -25,10 +27,11 @@ def press(key):
 
 
 @pytest.mark.parametrize("arguments", [["play", "crawler"], ["train", "--watch"]])
-def test_without_a_display_it_points_to_record(arguments, cli, monkeypatch):
+def test_without_a_display_it_points_to_the_browser_and_to_record(arguments, cli, monkeypatch):
     need("Xvfb")  # only X11 can be made to have no display
     monkeypatch.delenv("DISPLAY", raising=False)
-    assert "quadruped record" in cli.refusal(*arguments)
+    message = cli.refusal(*arguments)
+    assert "--browser" in message and "quadruped record" in message
     assert not list(Path().iterdir())
 
 

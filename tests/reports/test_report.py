@@ -6,6 +6,8 @@ import pytest
 from helpers import need, saved, urdf_text
 from lxml import html
 
+from quadruped import defaults
+
 NAME = "<script>document.title='run'</script> $x^$"
 PROBE = """<script>addEventListener("load", () => { document.body.dataset.seen =
   [...document.querySelectorAll("img, video")].map(e => e.naturalWidth || e.videoWidth || 0).join() })</script>"""
@@ -16,7 +18,7 @@ def in_chromium(page):
     probed = saved(page.read_text() + PROBE, "probed.html")
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     flags += " --disable-component-update --disable-sync --user-data-dir=profile --dump-dom"
-    root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [need("chromium"), *flags.split(), *root, probed.as_uri()]
     return html.fromstring(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout)
 
@@ -47,7 +49,8 @@ def test_the_stress_test_says_where_a_gait_stops(cli):
     result = cli.json("evaluate", "crawler", "--stress")
     rows = {row["condition"]: row for row in result["stress"]}
     assert [rows["weak"][key] for key in ("walks_at", "stops_at", "because")] == [0.9, 0.02, "falls"]
-    assert rows["other engine"]["walks_at"] == "mujoco" and rows["finer time step (Hz)"]["walks_at"] == 960
+    assert rows["other engine"]["walks_at"] == ("mujoco" if defaults.HAS_BULLET else None)
+    assert rows["finer time step (Hz)"]["walks_at"] == 960
     assert result["walks"] and result["random_worlds_walked"] >= 8
 
 

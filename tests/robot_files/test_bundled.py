@@ -3,10 +3,10 @@ import itertools
 
 import numpy as np
 import pytest
-from helpers import saved, urdf_tree
+from helpers import ENGINES, saved, urdf_tree
 
 import quadruped
-from quadruped.physics.bullet_engine import touching_bodies
+from quadruped.physics import engine_named
 from quadruped.robot_files.load import BUNDLED, robot_file
 from quadruped.runs.gait_test import gait_test
 
@@ -21,7 +21,9 @@ def test_it_could_be_built(name):
     assert all(body.collisions for body in robot.bodies) and not urdf_tree(name).findall(".//mesh")
 
 
-def test_its_parts_never_meet_within_the_joints_limits(name):
+@pytest.mark.parametrize("engine", ENGINES)
+def test_its_parts_never_meet_within_the_joints_limits(name, engine):
+    touching_bodies = engine_named(engine).touching_bodies
     robot = quadruped.load_robot(name)
     corners = np.array(list(itertools.product(*robot.limits_rad.T)))
     inside = np.random.default_rng(0).uniform(*robot.limits_rad, (200, 8))

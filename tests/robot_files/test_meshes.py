@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import trimesh
-from helpers import load, reported, saved, urdf_text, urdf_tree
+from helpers import ENGINES, load, reported, saved, urdf_text, urdf_tree
 
 import quadruped
 from quadruped import InputError
@@ -58,7 +58,7 @@ def test_a_package_elsewhere_is_named_by_a_setting():
 def test_each_format_collides(kind, suffix):
     robot = with_mesh(f"trunk.{suffix}", BOX.export(file_type=kind), f"meshes/trunk.{suffix}")
     assert trunk_sides_m(robot) == pytest.approx(SIDES_M)
-    for engine in ("bullet", "mujoco"):
+    for engine in ENGINES:
         physics = engine_named(engine).simulate(robot, 0.001, False, 40)
         for height_m in (0.03, 0.02):  # the trunk is 0.023 m deep
             physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))

@@ -1,17 +1,16 @@
 """Other people's robots: those of pybullet_data, and those in ../shared/robots where that folder exists."""
 
-from pathlib import Path
-
-import pybullet_data
 import pytest
-from helpers import ROOT
+from helpers import BULLET_DATA as DATA
+from helpers import ROOT, needs_bullet
 
+import quadruped
 from quadruped.env import QuadrupedEnv
 from quadruped.robot_files.expand_xacro import expand
 from quadruped.robot_files.overrides import Overrides
 from quadruped.robot_files.xmlfile import read_xml
 
-DATA, SHARED = Path(pybullet_data.getDataPath()), ROOT.parent / "shared" / "robots"
+SHARED = ROOT.parent / "shared" / "robots"
 LEGGED = {
     DATA / "a1/a1.urdf": (4, 12, "+x"),
     DATA / "aliengo/aliengo.urdf": (4, 12, "+x"),
@@ -64,3 +63,14 @@ def test_long_legs_hold_their_stance_and_do_not_creep(path):
 @pytest.mark.parametrize("path", present(OTHERS))
 def test_what_is_not_legged_is_named(path, cli):
     assert OTHERS[path] in cli.refusal("inspect", path).removeprefix(f"error: {path}")
+
+
+@needs_bullet
+@pytest.mark.parametrize("path", present([DATA / "a1/a1.urdf", SHARED / "bittle_esp32/models/bittle_esp32.urdf"]))
+def test_either_engine_calibrates_it_alike(path, request):
+    in_bullet = quadruped.load_robot(path)
+    request.getfixturevalue("without_bullet")
+    in_mujoco = quadruped.load_robot(path)
+    assert in_mujoco.stands and in_mujoco.stance_rad == pytest.approx(in_bullet.stance_rad)
+    assert in_mujoco.high_rad - in_mujoco.low_rad == pytest.approx(in_bullet.high_rad - in_bullet.low_rad, rel=0.21)
+    assert len(in_mujoco.wide_colliding_bodies) == pytest.approx(len(in_bullet.wide_colliding_bodies), rel=0.2)

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import load, reported, saved, trot, urdf_text, urdf_tree
+from helpers import ENGINES, load, reported, saved, trot, urdf_text, urdf_tree
 from lxml import etree
 
 import quadruped
@@ -115,7 +115,7 @@ def test_parts_that_overlap_at_rest_do_not_collide_but_legs_do():
     robot = load(urdf_text().replace('size="0.26 0.12 0.046"', 'size="0.26 0.37 0.046"'))
     assert robot.stands and reported(robot, "overlap")
     wide = load(urdf_text().replace('lower="-0.6" upper="0.6"', 'lower="-2" upper="2"'), range={"*swing": 1.3})
-    for engine in ("bullet", "mujoco"):
+    for engine in ENGINES:
         env = QuadrupedEnv(wide, engine=engine, period_s=1.0)
         env.reset(seed=0)
         reached = env.step(np.array([-1, 1, 0, 0, 1, 1, 0, 0]))[0]

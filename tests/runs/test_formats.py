@@ -11,6 +11,7 @@ import pytest
 import quadruped
 from quadruped.agents.saved import Saved
 from quadruped.files import read_arrays, write_arrays
+from quadruped.physics import is_installed
 
 OBSERVATIONS = np.sin(np.arange(24).reshape(3, 8))
 # Where a restored learner holds what formats 1 and 2 stored, wherever that is not under the same name.
@@ -88,7 +89,8 @@ def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
         observation = observations_for(old)[0]
         action = old.policy_at(first)(observation)
         first_row = old.progress[0]
-        resumed = quadruped.train(resume=name, steps=old.steps + 10)
+        engine = None if is_installed(old.config.env.engine) else "mujoco"
+        resumed = quadruped.train(resume=name, engine=engine, steps=old.steps + 10)
         assert (resumed.steps, resumed.config.format) == (old.steps + 10, 3)
         assert resumed.progress[0]["mean_reward"] == first_row["mean_reward"]
         np.testing.assert_array_equal(resumed.policy_at(first)(observation), action)

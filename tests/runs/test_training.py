@@ -1,5 +1,4 @@
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, assert_same_run, saved, start, urdf_text, wait_until
+from helpers import ROOT, assert_same_run, needs_posix, saved, start, urdf_text, wait_until
 
 import quadruped
 from quadruped.agents.features import FEATURES
@@ -52,14 +51,15 @@ def test_every_agent_runs_on_another_environment(agent, cli):
     assert "needs a robot" in cli.refusal("record", "parts", "--out", "a.mp4")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@needs_posix
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_run_resumes_exactly(stop, cli):
     with start("train", "--out", "stopped", "--minutes", 9999, "--set", "curve_trials=0") as process:
         wait_until(lambda: Path("stopped/config.toml").exists() and quadruped.load("stopped").steps > 0)
         assert "in use" in cli.refusal("train", "--resume", "stopped")
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
         message = process.communicate()[1]
-    assert "Traceback" not in message and (stop == signal.SIGKILL or "--resume stopped" in message)
+    assert "Traceback" not in message and (stop == "SIGKILL" or "--resume stopped" in message)
     steps = quadruped.load("stopped").steps + 70
     quadruped.train(resume="stopped", steps=steps)
     quadruped.train(out="whole", steps=steps, settings={"curve_trials": 0})
@@ -67,6 +67,7 @@ def test_a_stopped_run_resumes_exactly(stop, cli):
 
 
 def test_a_full_disk_leaves_the_last_checkpoint():
+    resource = pytest.importorskip("resource")
     quadruped.train(out="run", minutes=1, settings={"agent.critic": "rbf", "agent.count": 2000})
     before = Path("run/state.npz").read_bytes()
     limit = len(before) // 2

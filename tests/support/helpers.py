@@ -4,21 +4,28 @@ import shutil
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 from lxml import etree
 
+from quadruped import defaults
 from quadruped.agents.cycle import CyclePolicy
 from quadruped.agents.spaces import BoxActions
 from quadruped.env import QuadrupedEnv
 from quadruped.files import read_arrays
+from quadruped.physics import is_installed
 from quadruped.robot_files.load import load_robot, robot_file
 from quadruped.scripts.main import main
 
 ROOT = Path(__file__).parents[2]
-ENGINES = ["bullet", "mujoco"]
+ENGINES = [engine for engine in defaults.ENGINES if is_installed(engine)]
+needs_bullet = pytest.mark.skipif(not defaults.HAS_BULLET, reason="PyBullet is not installed")
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals or limits that only POSIX has")
+# Other people's robots come with PyBullet.
+BULLET_DATA = Path(find_spec("pybullet_data").origin).parent if defaults.HAS_BULLET else ROOT / "absent"
 
 
 class Cli:

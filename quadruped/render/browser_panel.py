@@ -1,0 +1,106 @@
+"""The buttons, sliders and keys in the browser. viser calls their handlers from threads of its own."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import viser
+
+from quadruped.physics.pace import SPEEDS, Pace
+from quadruped.render.controls import PUSH, RESET, STOP, Controls
+
+REFRESH_S = 0.1  # of the figures, so that they can be read
+AXES = (("Forward", "m/s"), ("Left", "m/s"), ("Turn left", "rad/s"))
+DRIVING_KEYS = {"i": "Faster", "k": "Slower", "j": "Turn left", "l": "Turn right", "u": "Step left", "o": "Step right"}
+DRIVING_HELP = "Keys: <b>I K</b> speed, <b>J L</b> turn"
+SIDESTEP_HELP = ", <b>U O</b> sidestep"
+
+
+class Panel:
+    def __init__(self, gui: viser.GuiApi, pace: Pace, controls: Controls | None) -> None:
+        self.wants_close = False
+        self._gui = gui
+        self._controls = controls
+        self._sliders: list[Any] = []
+        self._refreshed = 0.0
+        gui.configure_theme(show_logo=False, show_share_button=False)
+        gui.main_panel.dock_right()
+        self._add_playback(pace)
+        if controls:
+            self._add_player(controls)
+        gui.add_button("Close", color="gray").on_click(lambda _: setattr(self, "wants_close", True))
+
+    @property
+    def is_paused(self) -> bool:
+        return self._paused.value
+
+    def refresh(self) -> None:
+        if self._controls and time.perf_counter() - self._refreshed > REFRESH_S:
+            self._refreshed = time.perf_counter()
+            self._velocities.content = _velocity_table(self._controls)
+
+    def _add_playback(self, pace: Pace) -> None:
+        self._paused = paused = self._gui.add_checkbox("Pause (space)", False)
+        self._add_key("space", "Pause", lambda: setattr(paused, "value", not paused.value))
+        slowest, fastest = np.log2(SPEEDS)
+        speeds = {f"{speed:g}x": float(speed) for speed in 2 ** np.arange(slowest, fastest + 1)}
+        playback = self._gui.add_dropdown("Playback", list(speeds), initial_value=f"{pace.speed:g}x")
+        playback.on_update(lambda _: setattr(pace, "speed", speeds[playback.value]))
+
+    def _add_player(self, controls: Controls) -> None:
+        moments = self._gui.add_dropdown("Trained for", controls.moments, initial_value=controls.moment)
+        moments.on_update(lambda _: setattr(controls, "moment", moments.value))
+        self._add_button("Reset", RESET)
+        self._add_button("Push", PUSH)
+        self._gui.add_divider()
+        if controls.limits:
+            self._add_driving(controls)
+        self._velocities = self._gui.add_html(_velocity_table(controls))
+
+    def _add_driving(self, controls: Controls) -> None:
+        assert controls.limits
+
+        async def slide(event: viser.GuiEvent[Any]) -> None:  # as a coroutine, so that a drag stays in order
+            if event.client:  # and not a key that has moved the slider
+                controls.shares = np.array([slider.value for slider in self._sliders]) / 100
+
+        for (name, _), share in zip(AXES, controls.shares):
+            slider = self._gui.add_slider(f"{name} %", -100, 100, 5, round(100 * share), hint="Of the gait's limit")
+            slider.on_update(slide)
+            self._sliders.append(slider)
+        self._sliders[1].visible = bool(controls.limits.sideways_m_s)
+        self._add_button("Stop", STOP)
+        for letter, name in DRIVING_KEYS.items():
+            self._add_letter(letter, name)
+        keys = DRIVING_HELP + SIDESTEP_HELP * self._sliders[1].visible
+        self._gui.add_html(f'<p style="margin: 0 .75em .5em; font-size: .8em">{keys}</p>')
+
+    def _add_button(self, name: str, letter: str) -> None:
+        self._gui.add_button(f"{name} ({letter.upper()})").on_click(lambda _: self._press(letter))
+        self._add_letter(letter, name)
+
+    def _add_letter(self, letter: str, name: str) -> None:
+        self._add_key(letter.upper(), name, lambda: self._press(letter))
+
+    def _add_key(self, key: Any, name: str, act: Callable[[], None]) -> None:
+        async def trigger(_: object) -> None:
+            act()
+
+        self._gui.add_command(name, hotkey=key).on_trigger(trigger)
+
+    def _press(self, letter: str) -> None:
+        assert self._controls
+        self._controls.press(letter)
+        for slider, share in zip(self._sliders, self._controls.shares):
+            slider.value = round(100 * share)
+
+
+def _velocity_table(controls: Controls) -> str:
+    asked = [f"{value:z.2f}" for value in controls.command] if controls.command else ["-"] * len(AXES)
+    rows = [
+        f'<tr><td align="left">{name}, {unit}</td><td>{wanted}</td><td>{made:z.2f}</td></tr>'
+        for (name, unit), wanted, made in zip(AXES, asked, controls.measured)
+    ]
+    style = "width: 92%; margin: 0 auto .5em; font-size: .85em; text-align: right; font-variant-numeric: tabular-nums"
+    return f'<table style="{style}"><tr><th></th><th>Asked</th><th>Measured</th></tr>{"".join(rows)}</table>'

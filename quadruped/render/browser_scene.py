@@ -1,0 +1,111 @@
+"""The robot and the floor in the browser.
+
+The world slides under the camera, which so follows the robot and is still the user's to turn. Lengths are in the
+robot's radius, since viser's shadows and camera keys suit a scene of about that size.
+"""
+
+import numpy as np
+import viser
+from viser.transforms import SO3
+
+from quadruped.physics.bumps import Bumps
+from quadruped.physics.interface import State
+from quadruped.physics.pace import followed
+from quadruped.render.camera import EYE_DISTANCE, HAZE_DISTANCE, TO_EYE
+from quadruped.render.raster import SKY_RGB, TILE_RGBS
+from quadruped.render.scene import bump_cap, size_of, surface_of
+from quadruped.robot.geometry import Z, split_quads
+from quadruped.robot.kinematics import Kinematics
+from quadruped.robot.model import Robot
+
+FIELD_OF_VIEW_RAD = 0.65
+FLOOR_SHADE = 0.62  # the lights are bright
+DRAWN_BUMP_CELLS = 7  # each way from the robot
+TILE_CORNERS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+
+
+class Scene:
+    def __init__(self, server: viser.ViserServer, robot: Robot) -> None:
+        self._server = server
+        self._kinematics = Kinematics(robot)
+        self._radius_m, height_m = size_of(robot)
+        self._tile_m = robot.leg_length_m
+        self._aim_m = np.zeros(3)
+        self._bumps: Bumps | None = None
+        self._add_sky_and_camera(height_m)
+        self._floor = self._add_floor()
+        self._bodies = [self._add_body(robot, index) for index in range(len(robot.bodies))]
+
+    def draw(self, state: State, bumps: Bumps | None, follow_share: float) -> None:
+        under_trunk_m = np.multiply(state.position_m, (1, 1, 0))
+        self._aim_m = followed(self._aim_m, under_trunk_m, follow_share, self._radius_m)
+        poses = state.pose @ self._kinematics.body_poses(np.array(state.angles_rad))
+        orientations = SO3.from_matrix(poses[:, :3, :3]).wxyz
+        with self._server.atomic():
+            for body, position, orientation in zip(self._bodies, self._in_view(poses[:, :3, 3]), orientations):
+                body.position = position
+                body.wxyz = orientation
+            # The floor follows in pairs of tiles, so that it has no edge.
+            self._floor.position = self._in_view(self._aim_m - self._aim_m % (2 * self._tile_m))
+            if bumps:
+                self._draw_bumps(bumps)
+
+    def _in_view(self, points_m: np.ndarray) -> np.ndarray:
+        return np.asarray((points_m - self._aim_m) / self._radius_m)
+
+    def _add_sky_and_camera(self, height_m: float) -> None:
+        scene, camera = self._server.scene, self._server.initial_camera
+        sky = np.round(255 * np.array(SKY_RGB)).astype(np.uint8)
+        scene.set_background_image(np.tile(sky, (2, 2, 1)), format="png")
+        scene.configure_fog(EYE_DISTANCE, HAZE_DISTANCE, color=SKY_RGB)
+        aim = 0.6 * height_m / self._radius_m * Z
+        camera.position = aim + EYE_DISTANCE * TO_EYE
+        camera.look_at = aim
+        camera.fov = FIELD_OF_VIEW_RAD
+
+    def _add_floor(self) -> viser.FrameHandle:
+        floor = self._server.scene.add_frame("/floor", show_axes=False)
+        tile = self._tile_m / self._radius_m
+        reach = int(2 * HAZE_DISTANCE / tile)
+        places = np.mgrid[-reach:reach, -reach:reach, 0:1].reshape(3, -1).T
+        for parity, rgb in enumerate(TILE_RGBS):
+            corners = (places[places.sum(axis=1) % 2 == parity, None] + TILE_CORNERS).reshape(-1, 3)
+            faces = split_quads(np.arange(len(corners)).reshape(-1, 4))
+            colour = FLOOR_SHADE * np.array(rgb)
+            self._server.scene.add_mesh_simple(
+                f"/floor/{parity}", corners * tile, faces, color=colour, cast_shadow=False
+            )
+        return floor
+
+    def _add_body(self, robot: Robot, index: int) -> viser.FrameHandle:
+        """Users' names stay out of the scene's paths."""
+        body = self._server.scene.add_frame(f"/body{index}", show_axes=False)
+        shapes = robot.bodies[index].visuals
+        for number, rgb in enumerate({shape.rgb for shape in shapes}):
+            vertices, faces, _ = surface_of([shape for shape in shapes if shape.rgb == rgb])
+            self._server.scene.add_mesh_simple(
+                f"{body.name}/{number}",
+                vertices / self._radius_m,
+                faces,
+                color=np.array(rgb, float),
+                flat_shading=True,
+                side="double",
+            )
+        return body
+
+    def _draw_bumps(self, bumps: Bumps) -> None:
+        tops = self._in_view(bumps.tops_m(self._aim_m.tolist(), DRAWN_BUMP_CELLS))
+        if bumps != self._bumps:
+            self._bumps = bumps
+            vertices_m, faces = bump_cap(bumps)
+            self._caps = self._server.scene.add_batched_meshes_simple(
+                "/bumps",
+                vertices_m / self._radius_m,
+                faces,
+                np.tile((1.0, 0.0, 0.0, 0.0), (len(tops), 1)),
+                tops,
+                batched_colors=FLOOR_SHADE * np.mean(TILE_RGBS, axis=0),
+                lod="off",
+                side="double",
+            )
+        self._caps.batched_positions = tops

@@ -1,0 +1,41 @@
+"""What the user asks of a gait that is being played. A viewer changes it, and the player obeys it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from quadruped.agents.limits import Limits
+
+NOTCH = 0.25  # of a limit, for each press
+FORWARD, BACK, LEFT, RIGHT, TURN_LEFT, TURN_RIGHT = (sign * axis for axis in np.eye(3) for sign in (1, -1))
+MOVES = {"w": FORWARD, "s": BACK, "z": LEFT, "c": RIGHT, "a": TURN_LEFT, "d": TURN_RIGHT}
+# In the browser, w, a, s and d move the camera.
+MOVES |= {"i": FORWARD, "k": BACK, "u": LEFT, "o": RIGHT, "j": TURN_LEFT, "l": TURN_RIGHT}
+STOP = "x"
+RESET = "r"
+PUSH = "p"
+
+
+class Controls:
+    def __init__(self, moments: Sequence[str], limits: Limits | None) -> None:
+        """It begins at the last of the `moments` of training, and at the top forward speed."""
+        self.moments = moments
+        self.moment = moments[-1]
+        self.limits = limits  # None for a gait that cannot be driven
+        self.shares = FORWARD.copy()  # of the limits
+        self.wants_reset = False
+        self.wants_push = False
+        self.measured = np.zeros(3)  # the velocity that the robot makes
+
+    @property
+    def command(self) -> tuple[float, float, float] | None:
+        return self.limits.command_at(self.shares) if self.limits else None
+
+    def press(self, letters: str) -> None:
+        for letter in letters:
+            self.wants_reset |= letter == RESET
+            self.wants_push |= letter == PUSH
+            if letter == STOP:
+                self.shares = np.zeros(3)
+            elif letter in MOVES:
+                self.shares = np.clip(self.shares + NOTCH * MOVES[letter], -1.0, 1.0)

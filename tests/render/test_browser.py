@@ -1,0 +1,125 @@
+import contextlib
+import io
+import re
+import signal
+import socket
+import time
+import urllib.request
+from urllib.parse import urlsplit
+
+import gymnasium
+import numpy as np
+import psutil
+import pytest
+from helpers import assert_same_run, need, needs_posix, saved, start, urdf_text, wait_until
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import quadruped
+
+NAME = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=need("chromium"), args=["--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture
+def page(chromium):
+    with chromium.new_page(viewport={"width": 800, "height": 520}) as opened:
+        opened.set_default_timeout(40_000)
+        yield opened
+
+
+@contextlib.contextmanager
+def playing(*arguments):
+    with start("play", *arguments) as process:
+        try:
+            yield process, process.stdout.readline().split()[-1]
+        finally:
+            process.kill()
+
+
+def velocities(page):
+    """What the page says was asked, and what was measured."""
+    return np.array(re.findall(r"-?\d+\.\d+", page.locator("table").inner_text()), float).reshape(3, 2).T
+
+
+def orange_share(page):
+    """crawler is orange."""
+    picture = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB")).astype(int)
+    return np.mean(picture[170:, :450] @ (1, 0, -1) > 70)
+
+
+def choose(page, label, option):
+    page.get_by_label(label).first.click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_it_shows_the_robot_and_is_driven_paused_and_closed(page):
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    limits = quadruped.load("crawler").policy.limits
+    with playing("crawler", "--port", 0) as (process, address):
+        page.goto(address)
+        wait_until(lambda: velocities(page)[1, 0] > 0.9 * limits.forward_m_s)
+        wait_until(lambda: orange_share(page) > 0.01)  # it is metres from its start, so the camera has followed
+        assert not page.locator(".tabler-icon-share").count()
+
+        page.keyboard.press("x")
+        wait_until(lambda: np.abs(velocities(page)).max() < 0.02)
+        page.keyboard.press("p")
+        page.keyboard.press("j")
+        wait_until(lambda: page.locator("input[value='25']:visible").count())
+        page.locator("input[value='25']:visible").fill("-100")
+        wait_until(lambda: velocities(page)[:, 2] == pytest.approx(-limits.turn_rad_s, rel=0.2))
+
+        asked = velocities(page)[0]
+        page.get_by_label("Pause").check()
+        page.get_by_text("Stop (X)").click()
+        time.sleep(1)
+        assert velocities(page)[0] == pytest.approx(asked)
+        page.get_by_label("Pause").uncheck()
+        page.locator("input[value='0']:visible").first.fill("100")
+        choose(page, "Trained for", "1 minutes")
+        early = quadruped.load("crawler").policy_at(3000).limits
+        wait_until(lambda: velocities(page)[0, 0] == pytest.approx(early.forward_m_s, abs=0.006))
+
+        page.get_by_text("Close", exact=True).click()
+        assert (process.wait(30), process.stderr.read()) == (0, "")
+    assert all(url.startswith((address, "blob:", "data:")) for url in requested)
+
+
+@needs_posix
+def test_it_listens_on_loopback_past_a_busy_port_keeps_names_as_text_and_ends_at_ctrl_c(page):
+    saved(urdf_text().replace('"crawler"', f'"{NAME.replace("<", "&lt;")}"'))
+    run = quadruped.train("robot.urdf", steps=5, settings={"world.roughness": 0.1, "robot.range": 0.3})
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        with playing(run.path, "--browser", "--port", port) as (process, address):
+            listening = [c.laddr for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN"]
+            assert listening == [("127.0.0.1", urlsplit(address).port)] and listening[0].port > port
+            page.goto(address)
+            page.get_by_text(NAME).first.wait_for()
+            process.send_signal(signal.SIGINT)
+            assert (process.wait(30), process.stdout.read(), process.stderr.read()) == (0, "", "")
+
+
+def test_without_pybullet_everything_that_shows_a_robot_uses_the_browser(without_bullet, cli, capfd, monkeypatch):
+    monkeypatch.setattr("quadruped.defaults.PORT", 0)
+    assert "http://127.0.0.1:" in cli("play", "strider", "--seconds", 0.1)
+    assert "http://127.0.0.1:" in cli("train", "--watch", "--steps", 5, "--engine", "mujoco", "--out", "watched")
+    quadruped.train(steps=5, engine="mujoco", out="unwatched")
+    assert_same_run("watched", "unwatched")
+    with gymnasium.make("quadruped:Quadruped-v0", render_mode="human", engine="mujoco") as env:
+        env.reset()
+        env.step(np.zeros(8, np.float32))
+        address = capfd.readouterr().out.split()[-1]
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as answer:
+            assert answer.status == 200
+
+
+def test_a_port_that_cannot_exist_is_refused(cli):
+    assert "--port" in cli.refusal("play", "crawler", "--port", 70_000)

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+import quadruped
+from quadruped.runs.playback import play
+
+
+class Scripted:
+    """A viewer whose user presses keys at set times."""
+
+    is_open = True
+
+    def __init__(self, keys):
+        self.keys, self.time_s, self.places_m = keys, 0.0, {}
+
+    def open(self, robot, rough, controls, port):
+        self.controls = controls
+        return self
+
+    def show(self, elapsed_s, state, bumps):
+        self.time_s = round(self.time_s + elapsed_s, 6)
+        self.places_m[self.time_s] = np.array(state.position_m[:2])
+        self.controls.press(self.keys.get(self.time_s, ""))
+
+    def close(self):
+        pass
+
+
+def test_a_push_moves_it_aside_and_a_reset_brings_it_back(monkeypatch):
+    viewer = Scripted({1.0: "x", 2.5: "p", 3.5: "r"})
+    monkeypatch.setattr("quadruped.runs.playback.open_viewer", viewer.open)
+    run = quadruped.load("crawler")
+    with run.make_env() as env:
+        play(run, env, 3.6)
+    places_m = viewer.places_m
+    assert places_m[2.5][0] > 0.3 and places_m[2.3] == pytest.approx(places_m[2.5], abs=0.002)
+    assert places_m[3.5][1] - places_m[2.5][1] > 0.02
+    assert places_m[3.6] == pytest.approx((0, 0), abs=0.01)
