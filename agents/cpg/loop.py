@@ -34,15 +34,29 @@ class Loop(NamedTuple):
 # The search's deviations. Those of the first three are of their logarithms.
 SPREADS = Loop(0.16, 0.16, 0.22, 0.04, 0.05, 0.04, 0.04, 0.04, 0.02, 0.3, 0.3, 0.1, 0.025, 0.3, 0.15, 0.02)
 SCALED = 3
+FULLY_HELD_BACK_S = 0.03
+GENTLE_STRIDE = 0.8  # times the trot's
+GENTLE_LIFT = 0.65
 LEAST_CYCLE = 1.4  # pendulum times; anything quicker is a buzz
 LEAST = Loop(0.2, 0.02, 0.03, 0.3, -0.4, -0.5, -0.4, -0.4, -0.2, -1.5, -1.5, 0.5, -0.25, 0.5, -0.7, -0.2)
 MOST = Loop(3.0, 2.0, 0.7, 0.8, 0.4, 0.5, 0.4, 0.4, 0.2, 1.5, 1.5, 1.5, 0.25, 3.0, 0.7, 0.2)
 
 
 def first_guess(legs: Legs, axis: int, sign: float) -> Loop:
+    """A small robot with quick servos could trot faster than the least cycle, at which a full stride rocks it."""
+    trot = _trot(legs, axis, sign)
+    held_back = min(1.0, (trot.cycle_s - _natural_cycle_s(legs)) / FULLY_HELD_BACK_S)
+    return trot._replace(stride=trot.stride * GENTLE_STRIDE**held_back, lift=trot.lift * GENTLE_LIFT**held_back)
+
+
+def _natural_cycle_s(legs: Legs) -> float:
+    return max(1.5 * legs.pendulum_time_s, 0.1 + 1.05 / legs.servo_speed_rad_s)
+
+
+def _trot(legs: Legs, axis: int, sign: float) -> Loop:
     """A modest trot, as quick as the servos and the legs' own pendulum allow."""
     trot = Loop(
-        cycle_s=max(LEAST.cycle_s, 1.5 * legs.pendulum_time_s, 0.1 + 1.05 / legs.servo_speed_rad_s),
+        cycle_s=max(LEAST.cycle_s, _natural_cycle_s(legs)),
         stride=0.35,
         lift=0.14,
         duty=0.5,
@@ -69,7 +83,7 @@ def first_guess(legs: Legs, axis: int, sign: float) -> Loop:
 
 
 def stepping_in_place(legs: Legs) -> Loop:
-    return first_guess(legs, SIDEWAYS, 1.0)._replace(stride=0.0, lift=0.12)
+    return _trot(legs, SIDEWAYS, 1.0)._replace(stride=0.0, lift=0.12)
 
 
 def loop_at(guess: Loop, point: np.ndarray, legs: Legs) -> Loop:

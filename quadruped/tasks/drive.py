@@ -33,7 +33,7 @@ TILT_FINE = 0.6
 LIFT_FINE = 1.0
 OFF_FEET_FINE = 10.0
 DRIFT_FINE = 1.5  # for drifting across the command as fast as it moves along it
-HEADING_FINE = 1.0  # for each radian off the starting heading, its start included, if it was not asked to turn
+HEADING_FINE = 2.0  # for each radian off the starting heading, its start included, if it was not asked to turn
 
 
 class Drive(Task):
