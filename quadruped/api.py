@@ -1,5 +1,6 @@
 """Runs as a Python program or a notebook has them: trained, loaded, and with what the commands make of them."""
 
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -43,11 +44,22 @@ class Run(SavedRun):
         write_page(path, runs=[self])
         return path
 
-    def export(self, format: str, out: PathLike, open_loop: bool = False) -> list[Path]:
+    def export(
+        self,
+        format: str,
+        out: PathLike,
+        open_loop: bool = False,
+        driver: str | None = None,
+        servos: PathLike | None = None,
+    ) -> list[Path]:
         """Write the gait for a robot, as `quadruped export` does, and return the files."""
-        from quadruped.export.files import export
+        from quadruped.export.files import Order, export
 
-        return export(self, format, Path(out).expanduser(), open_loop)[0]
+        servo_path = Path(servos).expanduser() if servos else None
+        exported = export(self, Order(format, Path(out).expanduser(), open_loop, driver, servo_path))
+        for note in exported.notes:
+            logging.getLogger("quadruped").warning(note)
+        return exported.paths
 
     def _repr_html_(self) -> str:
         from quadruped.reports.page import cell

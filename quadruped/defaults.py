@@ -15,5 +15,7 @@ ENGINE: Literal["bullet", "mujoco"] = "bullet" if HAS_BULLET else "mujoco"
 ENGINES = ("bullet", "mujoco")
 PERIOD_S = 0.4
 VIDEO_S = 10.0
+EXPORT_FORMATS = ("c", "python", "csv", "opencat")
+DRIVERS = ("pins", "pca9685")
 PORT = 8080
 RUNS_FOLDER = "runs"

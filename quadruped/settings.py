@@ -29,6 +29,8 @@ class Settings(BaseModel):
             cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
             if not path:
                 raise InputError(f"Bad {prefix}* settings: {cause}.") from None
+            if fault["type"] == "missing":
+                raise InputError(f"{name} is missing.") from None
             if fault["type"] != "extra_forbidden":
                 raise InputError(f"Bad value {fault['input']!r} for {name}: {cause}.") from None
             group: Any = cls

@@ -1,17 +1,18 @@
-"""Write a run's gait as C with an Arduino sketch, as plain Python, or as a CSV of poses."""
+"""Write a run's gait as C with an Arduino sketch, as plain Python, as a CSV of poses, or for OpenCat."""
 
 from argparse import Namespace
 
-from quadruped.export.files import export
+from quadruped.export.files import Order, export
 from quadruped.reports.verdict import verdict
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import load_run
 
 
 def run(options: Namespace) -> None:
-    written, open_loop = export(load_run(options), options.format, options.out, options.open_loop)
-    print(f"Wrote {' and '.join(map(str, written))}")
-    print(f"Played open loop in the simulator: {verdict(open_loop)}")
+    order = Order(options.format, options.out, options.open_loop, options.driver, options.servos)
+    exported = export(load_run(options), order)
+    print(f"Wrote {' and '.join(map(str, exported.paths))}", *exported.notes, sep="\n")
+    print(f"Played open loop in the simulator: {verdict(exported.gait)}")
 
 
 if __name__ == "__main__":

@@ -153,12 +153,16 @@ def _reproduce(parser: ArgumentParser) -> None:
 
 
 def _export(parser: ArgumentParser) -> None:
-    """Write a run's gait as C with an Arduino sketch, as plain Python, or as a CSV of poses."""
+    """Write a run's gait as C with an Arduino sketch, as plain Python, as a CSV of poses, or for OpenCat."""
     add = parser.add_argument
     _add_run(parser)
-    add("--format", choices=("c", "python", "csv"), required=True)
+    add("--format", choices=defaults.EXPORT_FORMATS, required=True)
     add("--out", type=Path, required=True, metavar="PATH", help="a new file; for c, a .h file or a folder")
     add("--open-loop", action="store_true", help="export only the cycle of poses, which any agent has")
+    add("--driver", choices=defaults.DRIVERS, help="what the sketch's servos are wired to (default: pins)")
+    add(
+        "--servos", type=Path, metavar="FILE.toml", help="your calibration; written if new (default: ROBOT-servos.toml)"
+    )
 
 
 def _benchmark(parser: ArgumentParser) -> None:

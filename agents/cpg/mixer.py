@@ -57,8 +57,12 @@ class Mixer(Saved):
         """The poses of one cycle, and the time between them, which is as near to the period as divides it."""
         cycle_s = 1 / self.hz_at(effort)
         count = round(cycle_s / self.period_s)
-        poses = [_blend(self.cycles, self.cycles_hz, effort, pose / count)[0] for pose in range(count)]
-        return np.clip(poses, -1.0, 1.0), cycle_s / count
+        return self.samples_at(effort, count), cycle_s / count
+
+    def samples_at(self, effort: np.ndarray, count: int | None = None) -> np.ndarray:
+        """So many poses of one cycle, or else those between which all its others lie."""
+        count = count or self.cycles.shape[1]
+        return np.clip([_blend(self.cycles, self.cycles_hz, effort, pose / count)[0] for pose in range(count)], -1, 1)
 
     def step(self, wanted: np.ndarray | None) -> np.ndarray:
         """The next action, on the way to a wanted effort, or to standing still for None."""

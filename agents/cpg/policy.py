@@ -69,6 +69,14 @@ class DrivenPolicy(Saved):
         """The actions of one cycle at the top forward speed, and the time between them."""
         return self.mixer.cycle_at(self._effort(np.array([1.0, 0.0, 0.0])))
 
+    def extreme_actions(self) -> np.ndarray:
+        """The least and the most action that any command gives each joint, on the way from any other too."""
+        # A pose is linear in the effort between changes of sign, so the extremes lie at these.
+        kept_axes = np.array(list(np.ndindex(2, 2, 2)))
+        efforts = np.unique((self.efforts.reshape(-1, 1, 3) * kept_axes).reshape(-1, 3), axis=0)
+        poses = np.vstack([self.mixer.samples_at(effort) for effort in efforts])
+        return np.array([poses.min(axis=0), poses.max(axis=0)])
+
     def _shares(self, command: np.ndarray) -> np.ndarray:
         """The command as shares of the limits. One that is past them is scaled down, and keeps its direction."""
         limits = self.limits.towards(command)

@@ -1,146 +1,158 @@
-"""Writing the exported files. A user's text enters code only as an escaped string."""
+"""Writing a run's gait for a robot, in each format."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
 import numpy as np
 
-from quadruped.agents.cpg.policy import DrivenPolicy
+from quadruped import defaults
 from quadruped.agents.cycle import CyclePolicy
-from quadruped.agents.protocol import Policy
-from quadruped.agents.spaces import BoxActions
 from quadruped.env import QuadrupedEnv
-from quadruped.errors import InputError
-from quadruped.export.program import program_of
+from quadruped.errors import InputError, unknown
+from quadruped.export import opencat, uno
+from quadruped.export.open_loop import OpenLoop, open_loop_of
+from quadruped.export.program import program_of, reach_of
+from quadruped.export.servos import UNO_PINS, ServoFile, read_servos, write_first
+from quadruped.export.source_text import rendered
 from quadruped.files import csv_text, write_text
 from quadruped.robot.model import Robot
 from quadruped.runs.folder import file_name
-from quadruped.runs.gait_figures import cycle_length
-from quadruped.runs.gait_test import gait_test, trace_trial
+from quadruped.runs.gait_test import gait_test
 from quadruped.runs.run import Run
 from quadruped.tasks.observation import IMU
 from quadruped.tasks.verdict import Gait
 
-NUMBERS_PER_LINE = 8
+CSV_HEADINGS = "pose time_s period_s joint_index joint angle_rad low_rad high_rad offset_rad direction"
 
 
-class OpenLoop(NamedTuple):
-    """A gait as it is played with no readings."""
+@dataclass(frozen=True)
+class Order:
+    """The options of `quadruped export`."""
 
-    policy: Policy
-    poses: np.ndarray  # of its cycle, going forward
-    period_s: float  # between them
+    format: str
+    out: Path
+    open_loop: bool = False
+    driver: str | None = None
+    servos: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.format not in defaults.EXPORT_FORMATS:
+            raise unknown("format", self.format, defaults.EXPORT_FORMATS)
+        if self.driver and self.driver not in defaults.DRIVERS:
+            raise unknown("driver", self.driver, defaults.DRIVERS)
+        if self.driver and self.format != "c":
+            raise InputError("--driver is for the sketch. Leave it out, or give --format c.")
+        if self.servos and self.format not in ("c", "python"):
+            raise InputError(f"--format {self.format} holds the joints' own angles. Leave out --servos.")
+
+    def templates(self) -> dict[Path, str]:
+        """The files to write, each with its template."""
+        if self.format != "c":
+            return {self.out: {"python": "gait.py", "opencat": "skill.h"}.get(self.format, "")}
+        if self.out.suffix == ".h":
+            return {self.out: "gait.h", self.out.with_suffix(".ino"): "gait.ino"}
+        # The Arduino IDE wants a sketch in a folder of its own name.
+        return {self.out / "gait.h": "gait.h", self.out / f"{self.out.resolve().name}.ino": "gait.ino"}
 
 
-def _open_loop(env: QuadrupedEnv, policy: Policy) -> OpenLoop:
-    if isinstance(policy, DrivenPolicy):
-        return OpenLoop(policy.open_loop(), *policy.forward_cycle())
-    if isinstance(policy, CyclePolicy):
-        poses = policy.poses.clip(-1, 1)
-    else:  # the cycle that it settles into
-        actions = np.array([step.action for step in trace_trial(env, policy).steps])
-        poses = actions[-cycle_length(actions, env.period_s) :]
-    return OpenLoop(CyclePolicy(BoxActions(env.action_space), poses), poses, env.period_s)
+class Exported(NamedTuple):
+    paths: list[Path]
+    gait: Gait  # as the export plays it, with no readings
+    notes: list[str]
 
 
-def export(run: Run, kind: str, out: Path, only_open_loop: bool = False) -> tuple[list[Path], Gait]:
-    """Returns the files written, and how the gait does open loop."""
-    with run.make_test_env() as env:
-        blind = _open_loop(env, run.policy)
-        gait = gait_test(env, blind.policy)
-    if kind == "csv":
-        texts = {out: _table(run.robot, blind.poses, blind.period_s)}
-    else:
-        context = _context(env, blind.policy if only_open_loop else run.policy, blind.poses)
-        templates = {out: "gait.py.jinja"}
-        if kind == "c":
-            # The Arduino IDE wants a sketch in a folder of its own name.
-            header = out if out.suffix == ".h" else out / "gait.h"
-            sketch = out.with_suffix(".ino") if out.suffix == ".h" else out / f"{out.resolve().name}.ino"
-            if not header.name.isprintable() or set(header.name) & set("\"'\\?"):
-                raise InputError(f"C cannot include a file called {header.name}. Try {file_name(header.stem)}.h.")
-            templates, context["header"] = {header: "gait.h.jinja", sketch: "gait.ino.jinja"}, header.name
-        texts = {path: _templates().get_template(name).render(context) for path, name in templates.items()}
-    for path in texts:
+def export(run: Run, order: Order) -> Exported:
+    """Raises InputError, with the cause and the fix, if the gait does not fit the format or the servos."""
+    paths = list(order.templates())
+    for path in paths:
         if path.exists():
-            raise InputError(f"{path} already exists, and may hold your servos' offsets. Choose another --out.")
-    for path, text in texts.items():
+            raise InputError(f"{path} already exists, and may hold your changes. Remove it, or choose another --out.")
+    notes: list[str] = []
+    with run.make_test_env() as env:
+        blind = open_loop_of(env, run.policy)
+        gait = gait_test(env, blind.policy)
+    if order.format == "csv":
+        texts = [_table(env.robot, blind)]
+    else:
+        if order.format == "opencat":
+            context, gait = _skill_context(run, env, blind, gait, notes)
+        else:
+            context = _program_context(run, env, blind, order, notes)
+        texts = [rendered(template, context) for template in order.templates().values()]
+    for path, text in zip(paths, texts):
         write_text(path, text)
-    return list(texts), gait
+    return Exported(paths, gait, notes)
 
 
-def _table(robot: Robot, poses: np.ndarray, period_s: float) -> str:
+def _table(robot: Robot, gait: OpenLoop) -> str:
     """A row for each joint of each pose, so that every number has its name and unit."""
-    headings = [
-        "pose",
-        "time_s",
-        "period_s",
-        "joint_index",
-        "joint",
-        "angle_rad",
-        "low_rad",
-        "high_rad",
-        "offset_rad",
-        "direction",
-    ]
     rows = [
-        [
-            number,
-            number * period_s,
-            period_s,
-            i,
-            robot.joints[i].name,
-            angle_rad,
-            robot.low_rad[i],
-            robot.high_rad[i],
-            0.0,
-            1,
-        ]
-        for number, pose in enumerate(poses)
-        for i, angle_rad in enumerate(robot.angles_rad(pose))
+        [number, number * gait.period_s, gait.period_s, index, *joint, 0.0, 1]
+        for number, pose_rad in enumerate(robot.angles_rad(gait.poses))
+        for index, joint in enumerate(zip(robot.joint_names, pose_rad, robot.low_rad, robot.high_rad))
     ]
-    return csv_text([headings, *rows])
+    return csv_text([CSV_HEADINGS.split(), *rows])
 
 
-def _context(env: QuadrupedEnv, policy: Policy, cycle: np.ndarray) -> dict[str, Any]:
+def _skill_context(
+    run: Run, env: QuadrupedEnv, blind: OpenLoop, gait: Gait, notes: list[str]
+) -> tuple[dict[str, Any], Gait]:
+    """Also gives the gait test of the skill's own bytes."""
+    skill = opencat.skill_of(opencat.fit_of(env.robot), env, blind)
+    with run.make_test_env(task="drive", period_s=opencat.FRAME_S, physics_hz=None) as played_env:
+        played = replace(gait_test(played_env, skill.player(played_env)), limits=None)
+    if gait.walks and not played.walks:
+        raise InputError(f"As a skill, which starts at full speed, {played.faults[0]}. Train with another --seed.")
+    notes.append(f"It is a skill for {skill.fit.model.name}. The file says where it goes.")
+    return {"skill": skill}, played
+
+
+def _program_context(run: Run, env: QuadrupedEnv, blind: OpenLoop, order: Order, notes: list[str]) -> dict[str, Any]:
+    robot = env.robot
+    policy = blind.policy if order.open_loop else run.policy
     limits = env.task.limits_of(policy)
-    return {
-        "program": program_of(policy, is_drivable=bool(limits)),
+    program = program_of(policy, len(robot.joints), is_drivable=bool(limits))
+    context: dict[str, Any] = {
+        "program": program,
         "limits": None if isinstance(policy, CyclePolicy) else limits,  # a bare cycle obeys no command
-        "robot": env.robot,
-        "joints": len(env.robot.joints),
+        "robot": robot,
+        "joints": len(robot.joints),
         "imu_spans_rad": [part.reach[0] for part in IMU] if env.settings.imu else [],
         "period_s": env.period_s,
-        "cycle_rad": env.robot.angles_rad(cycle),
+        "cycle_rad": robot.angles_rad(blind.poses),
         "easing": None if limits else env.task.easing,  # the drive task's targets go to the servos as they are
     }
+    if order.format == "c":
+        context |= _sketch_context(robot, order)
+        notes += uno.fit_notes(program, len(robot.joints), context["driver"])
+    servos = _servo_file(robot, order.servos, notes)
+    if order.format == "c":
+        servos.require_wired("pin" if context["driver"] == "pins" else "channel")
+    actions = np.vstack([reach_of(policy, program, len(robot.joints)), blind.poses, robot.action_for(robot.stance_rad)])
+    servos.require_room(robot.angles_rad(actions.min(axis=0)), robot.angles_rad(actions.max(axis=0)))
+    return context | {"servos": list(servos.by_joint.values())}
 
 
-def _numbers(values: Iterable[float], suffix: str = "") -> str:
-    words = [f"{float(f'{value:.9g}')!r}{suffix}," for value in np.ravel(np.asarray(values, float))]
-    lines = (" ".join(words[start : start + NUMBERS_PER_LINE]) for start in range(0, len(words), NUMBERS_PER_LINE))
-    return "".join(f"\n    {line}" for line in lines) + "\n"
+def _sketch_context(robot: Robot, order: Order) -> dict[str, str]:
+    header = next(iter(order.templates()))
+    if not header.name.isprintable() or set(header.name) & set("\"'\\?"):
+        raise InputError(f"C cannot include a file called {header.name}. Try {file_name(header.stem)}.h.")
+    has_pins = len(robot.joints) <= len(UNO_PINS)
+    if order.driver == "pins" and not has_pins:
+        raise InputError(
+            f"The sketch drives {len(UNO_PINS)} pins at most, not {len(robot.joints)}. Give --driver pca9685."
+        )
+    return {"header": header.name, "driver": order.driver or ("pins" if has_pins else "pca9685")}
 
 
-def _c_string(text: str) -> str:
-    plain = b" _-."
-    return '"{}"'.format("".join(chr(b) if bytes([b]).isalnum() or b in plain else f"\\{b:03o}" for b in text.encode()))
-
-
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("quadruped.export"),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    templates.filters |= {
-        "c_array": lambda values: "{" + _numbers(np.asarray(values, np.float32), "f") + "}",
-        "c_float": lambda value: _numbers([value], "f").strip(" ,\n"),
-        "c_string": _c_string,
-        "tuple": lambda values: f"({_numbers(values)})",
-        "python_string": ascii,
-    }
-    return templates
+def _servo_file(robot: Robot, given: Path | None, notes: list[str]) -> ServoFile:
+    path = given or Path(f"{file_name(robot.name)}-servos.toml")
+    if path.suffix.lower() != ".toml":
+        raise InputError(f"--servos must be a .toml file, not '{path}'.")
+    if path.exists():
+        notes.append(f"The servos are those of {path}.")
+    else:
+        write_first(path, robot)
+        notes.append(f"Wrote {path}, with each servo centred in the stance. Calibrate it, and export again.")
+    return read_servos(path, robot)

@@ -15,11 +15,13 @@ from quadruped.agents.protocol import Policy
 from quadruped.agents.tables import GreedyPolicy
 from quadruped.errors import InputError
 
-MAX_TABLE_CELLS = 4096
+NUMBER_BYTES = 4
+SHORT_BYTES = 2
+MAX_TABLE_BYTES = 250_000  # which a Raspberry Pi Pico could still hold
 INSTEAD = "Export its cycle of poses with --open-loop or --format csv."
 
 
-def program_of(policy: Policy, is_drivable: bool) -> dict[str, Any]:
+def program_of(policy: Policy, joints: int, is_drivable: bool) -> dict[str, Any]:
     """A "cycle" of poses, a "network" of layers, a "table" with a pose for each cell, or a "driven" blend."""
     if isinstance(policy, DrivenPolicy):
         return _driven(policy)
@@ -49,7 +51,11 @@ def program_of(policy: Policy, is_drivable: bool) -> dict[str, Any]:
             "mode": policy.mode.tolist() if policy.mode.any() else [],
             "least_swing": LEAST_SWING,
         }
-    if isinstance(features, Grid) and features.size <= MAX_TABLE_CELLS:
+    if isinstance(features, Grid):
+        if (needed := NUMBER_BYTES * features.size * joints) > MAX_TABLE_BYTES:
+            raise InputError(
+                f"This policy's table takes {needed:,} bytes, which no Uno or other small board has. {INSTEAD}"
+            )
         centres = (np.array(list(np.ndindex(*features.cuts))) + 0.5) / features.cuts * 2 - 1
         return {
             "kind": "table",
@@ -58,8 +64,28 @@ def program_of(policy: Policy, is_drivable: bool) -> dict[str, Any]:
         }
     raise InputError(
         f"A policy on {features.size:,} {type(features).__name__.lower()} features is not exported: its weights "
-        f"would not fit a small board. Linear features and grids of up to {MAX_TABLE_CELLS} cells are. {INSTEAD}"
+        f"would not fit a small board. Linear features and grids are. {INSTEAD}"
     )
+
+
+def table_bytes(program: dict[str, Any]) -> int:
+    tables = [value for value in program.values() if isinstance(value, np.ndarray)]
+    tables += [layer for layer, _ in program.get("layers", ())]
+    number_bytes = SHORT_BYTES if program["kind"] == "driven" else NUMBER_BYTES
+    return number_bytes * sum(table.size for table in tables)
+
+
+def reach_of(policy: Policy, program: dict[str, Any], joints: int) -> np.ndarray:
+    """Actions between which all of the program's lie."""
+    if isinstance(policy, DrivenPolicy):
+        return policy.extreme_actions()
+    if program["kind"] == "network":
+        return np.outer((-1, 1), np.ones(joints))
+    poses = program["poses"]
+    steered = (
+        program["max_error"] * program["steering"] if program.get("heading_index", NO_HEADING) != NO_HEADING else 0
+    )
+    return np.vstack([poses - steered, poses + steered]).clip(-1, 1)
 
 
 def _driven(policy: DrivenPolicy) -> dict[str, Any]:

@@ -12,9 +12,10 @@ AXIS_WEIGHTS = (1.0, 1.0, 3.0)  # a leg of two joints cannot have everything, an
 SOLVER_STEPS = 7
 LEAST_SIDEWAYS_REACH = 0.1  # leg lengths for a radian, in the direction in which a foot moves least
 BALANCED = 0.001  # leg lengths, between the centre of mass and the middle of the feet
-# The top command is the lower of these two.
+# The top command is the lowest of these.
 TOP_SERVO_SHARE = 0.9  # of a leg's length times its servo's speed
 TOP_FROUDE_SPEED = 0.62  # times sqrt(g x leg length)
+TOP_LEGS_S = 4.8  # a small robot's steps cannot be made quicker, and longer ones rock it until it falls
 
 
 class RobotLegs:
@@ -38,7 +39,7 @@ class RobotLegs:
         self.is_balanced = bool(abs(off_centre_m[1]) < BALANCED * self.leg_length_m)
         self.feet = (feet_m + off_centre_m * (1, self.can_sidestep, 0)) / self.leg_length_m
 
-        top_legs_s = min(TOP_SERVO_SHARE * self.servo_speed_rad_s, TOP_FROUDE_SPEED / self.pendulum_time_s)
+        top_legs_s = min(TOP_SERVO_SHARE * self.servo_speed_rad_s, TOP_FROUDE_SPEED / self.pendulum_time_s, TOP_LEGS_S)
         top_m_s = top_legs_s * self.leg_length_m
         self.top_command = np.array([top_m_s, top_m_s, top_legs_s / self.radius])
 

@@ -22,11 +22,16 @@ void reset(void) { gait_reset(&state); }
 void policy(const float *in, float *out) { gait_policy(&state, in, out); }
 void step(const float *in, float *out) { gait_step(&state, in, out); }
 void open_loop(const float *in, float *out) { (void)in; gait_open_loop_step(&state, out); }
+void servo(const float *in, float *out) {
+    GaitServo first = gait_servo(0);
+    out[0] = gait_pulse_us(&first, in[0]);
+    out[1] = gait_to_servo(0, in[0]);
+    out[2] = gait_from_servo(0, out[1]);
+}
 #ifdef GAIT_FORWARD_M_S
 void drive(const float *in, float *out) { (void)out; gait_drive(&state, in[0], in[1], in[2]); }
 #endif
 """
-ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")
 EXPORTED = [
     ("actor-critic", {}),
     ("actor-critic", {"agent.actor": "grid", "agent.cuts": 2}),
@@ -135,24 +140,6 @@ def test_a_driven_export_sends_what_the_simulated_servos_were_sent(imu, cli):
         assert [step() for _ in range(60)][-1] == pytest.approx(robot.stance_rad, abs=1e-5)
 
 
-@pytest.mark.parametrize(("is_driven", "closed_loop"), [(False, 0), (False, 1), (True, 1)])
-def test_the_sketch_fits_an_arduino_uno(is_driven, closed_loop, walker, cli):
-    compiler = need("avr-gcc")
-    cli("export", "crawler" if is_driven else walker.path, "--format", "c", "--out", "gait.h")
-    core = ARDUINO / "cores/arduino"
-    flags = f"-mmcu=atmega328p -DF_CPU=16000000L -DCLOSED_LOOP={closed_loop} -DDECIMAL_DIG=9"
-    flags += " -Os -Wl,--gc-sections -ffunction-sections"
-    sources = [core / name for name in ("main.cpp", "wiring.c", "wiring_digital.c", "hooks.c")]
-    includes = [f"-I{core}", f"-I{ARDUINO}/variants/standard"]
-    subprocess.run(
-        [compiler, *flags.split(), *includes, *sources, "-x", "c++", "gait.ino", "-o", "gait.elf", "-lm"], check=True
-    )
-    code, data, zeroed = map(
-        int, subprocess.check_output(["avr-size", "gait.elf"], text=True).splitlines()[1].split()[:3]
-    )
-    assert 1000 < code + data < 32_256 and data + zeroed < 1024  # half the RAM is left for the stack
-
-
 def test_names_stay_text(cli):
     name = '=1+1 */ "); ??/ \\ é'
     saved(urdf_text().replace("front_left_swing", name.replace('"', "&quot;")))
@@ -162,7 +149,7 @@ def test_names_stay_text(cli):
     imports = [
         node.names[0].name for node in ast.walk(ast.parse(Path("gait.py").read_text())) if isinstance(node, ast.Import)
     ]
-    assert imports == ["math"]
+    assert imports == ["math", "time"]
     cli("export", run.path, "--format", "csv", "--out", "poses.csv")
     with Path("poses.csv").open(encoding="utf-8", newline="") as lines:
         assert next(csv.DictReader(lines))["joint"] == f"'{name}"
@@ -185,3 +172,25 @@ def test_what_cannot_be_exported_says_why_and_what_can(cli):
     assert "--open-loop" in cli.refusal("export", run.path, "--format", "c", "--out", "sketch")
     cli("export", run.path, "--format", "c", "--out", "sketch", "--open-loop")
     assert np.abs(Compiled("sketch")(np.zeros(8))).max() <= 1
+
+
+def test_a_policy_too_large_for_an_uno_says_so_in_bytes(cli):
+    run = quadruped.train(agent="q-learning", steps=5, settings={"env.imu": True})
+    assert "65,536 bytes, and an Uno has" in cli.refusal("export", run.path, "--format", "c", "--out", "sketch")
+    assert not Path("sketch").exists()
+    cli("export", run.path, "--format", "c", "--out", "sketch", "--open-loop")
+    cli("export", run.path, "--format", "python", "--out", "gait.py")
+
+
+def test_c_and_python_follow_the_servo_file(cli):
+    cli("export", "crawler", "--format", "python", "--out", "first.py")
+    path = Path("crawler-servos.toml")
+    usual = "direction = 1, centre_us = 1500, centre_deg = 0.00, us_per_deg = 10.0"
+    saved(path.read_text().replace(usual, "direction = -1, centre_us = 1400, centre_deg = 5, us_per_deg = 8", 1), path)
+    compiled, module = exported(cli, "crawler")
+    angle_rad = np.radians(15)
+    expected = (1320, np.radians(-180 / 8), angle_rad)
+    servo_rad = module["to_servo"](0, angle_rad)
+    assert (module["pulse_us"](0, angle_rad), servo_rad, module["from_servo"](0, servo_rad)) == pytest.approx(expected)
+    assert compiled([angle_rad], "servo")[:3] == pytest.approx(expected, rel=1e-5)
+    assert compiled([9], "servo")[0] == 600

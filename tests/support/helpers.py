@@ -68,9 +68,9 @@ def wait_until(condition, seconds=90):
     return result
 
 
-def need(program):
-    """A program from the system. CI installs them all, so there a missing one is a failure."""
-    path = shutil.which(program)
+def need(program, is_program=True):
+    """A program or a file from the system. CI installs them all, so there a missing one is a failure."""
+    path = shutil.which(program, os.X_OK if is_program else os.F_OK)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
     return path

@@ -1,0 +1,30 @@
+"""A gait as it is played with no readings."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from quadruped.agents.cpg.policy import DrivenPolicy
+from quadruped.agents.cycle import CyclePolicy
+from quadruped.agents.protocol import Policy
+from quadruped.agents.spaces import BoxActions
+from quadruped.env import QuadrupedEnv
+from quadruped.runs.gait_figures import cycle_length
+from quadruped.runs.gait_test import trace_trial
+
+
+class OpenLoop(NamedTuple):
+    policy: Policy
+    poses: np.ndarray  # of its cycle, going forward
+    period_s: float  # between them
+
+
+def open_loop_of(env: QuadrupedEnv, policy: Policy) -> OpenLoop:
+    if isinstance(policy, DrivenPolicy):
+        return OpenLoop(policy.open_loop(), *policy.forward_cycle())
+    if isinstance(policy, CyclePolicy):
+        poses = policy.poses.clip(-1, 1)
+    else:  # the cycle that it settles into
+        actions = np.array([step.action for step in trace_trial(env, policy).steps])
+        poses = actions[-cycle_length(actions, env.period_s) :]
+    return OpenLoop(CyclePolicy(BoxActions(env.action_space), poses), poses, env.period_s)
