@@ -33,6 +33,7 @@ class CmaEs(Saved):
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = CmaEsSettings.checked(settings, "agent.")
+        task.require_episodes_of(SETTLING_STEPS + self.settings.poses, "cma-es")
         self.task = task
         self.actions = BoxActions(task.action_space)
         self.search = Evolution(np.zeros(self.settings.poses * len(self.actions)), self.settings.sigma, seed)

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import Space
 
 from quadruped import defaults
+from quadruped.errors import InputError
 
 from .legs import Legs
 from .stretch import Stretch
@@ -40,6 +41,14 @@ class TaskSpec:
     score: Score = mean_reward
     rewards_heading: bool = False  # whether the reward is known to favour the starting heading
     legs: Legs | None = None  # on the drive task
+
+    def require_episodes_of(self, steps: int, agent: str) -> None:
+        """Raises InputError if episodes are too short for an agent that needs so many steps to judge a gait."""
+        if round(self.episode_s / self.period_s) < steps:
+            raise InputError(
+                f"{agent} would learn nothing, since it needs episodes of {steps} actions to judge a gait. "
+                f"Make env.episode_s {steps * self.period_s:g} or more."
+            )
 
     @property
     def targets_poses(self) -> bool:

@@ -16,7 +16,7 @@ from quadruped.errors import InputError, unknown
 from quadruped.physics import EngineName, default_hz, default_iterations, engine_named
 from quadruped.physics.controller import Controller, Timing
 from quadruped.physics.footing import Footing
-from quadruped.physics.interface import Contact, State, turned
+from quadruped.physics.interface import Contact, Physics, State, turned
 from quadruped.render.camera import Camera
 from quadruped.render.viewer import Viewer, open_viewer
 from quadruped.robot.kinematics import Kinematics
@@ -87,6 +87,8 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             raise unknown("render_mode", render_mode, RENDER_MODES)
         given = EnvSettings.checked(settings)
         self.world = world if isinstance(world, World) else World.checked(world or {}, "world.")
+        if isinstance(world, Mapping):
+            self.world.require_weak_joint()
         self.period_s = given.action_s
         self.task = TASKS[given.task](load_robot(robot), given.imu, self.period_s, reward)
         self.robot = self.task.robot
@@ -111,9 +113,16 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self._camera: Camera | None = None
         self._viewer: Viewer | None = None
         engine = engine_named(self.settings.engine)
-        self.physics = engine.simulate(
+        self._physics: Physics | None = engine.simulate(
             self.robot, self._timing.step_s, self.world.is_rough, self.settings.solver_iterations
         )
+
+    @property
+    def physics(self) -> Physics:
+        """Raises once the environment is closed, when Bullet gives its simulation's number to the next."""
+        if self._physics is None:
+            raise gymnasium.error.ClosedEnvironmentError("This environment has been closed. Make a new one.")
+        return self._physics
 
     @property
     def task_spec(self) -> TaskSpec:
@@ -241,7 +250,13 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     def close(self) -> None:
         if self._viewer is not None:
             self._viewer.close()
-        self.physics.close()
+        if self._physics is not None:
+            self._physics.close()
+        self._physics = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy goes on from the same moment by itself. It has none of those who watch this one."""
+        return vars(self) | {"observers": [], "_viewer": None, "_camera": None}
 
     def __enter__(self) -> Self:
         return self

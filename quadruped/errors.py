@@ -10,6 +10,10 @@ class InputError(ValueError):
     """Input that is refused. The message names the cause and the fix."""
 
 
+class RewardError(InputError):
+    """A reward that is no number, which would ruin what has been learned."""
+
+
 class FormatError(ValueError):
     """Stored data that is not as the run format has it. The message is the end of a sentence about its file."""
 

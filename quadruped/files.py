@@ -29,6 +29,10 @@ def replacing(path: Path, scratch_suffix: str = "") -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".partial-{path.name}{scratch_suffix}")
     try:
+        scratch.touch()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    try:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())

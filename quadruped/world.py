@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator
 
+from quadruped.errors import InputError
 from quadruped.physics.bumps import PATTERN_CELLS, Bumps
 from quadruped.physics.interface import Conditions
 from quadruped.robot.model import GRAVITY_M_S2, Robot
@@ -16,6 +17,7 @@ from quadruped.settings import Settings
 
 Spread = tuple[float, float] | None
 
+WEAK_STRENGTH = (0.1, 0.1)
 PUSH_INTERVAL_S = 4.0  # on average
 # What `randomize` gives to each setting that is not set: the errors of a carefully built hobby robot.
 SENSIBLE_SPREAD = {
@@ -65,7 +67,7 @@ class World(Settings):
     side_slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill to the left
     roughness: Annotated[Spread, Ends, _within(0, 0.5)] = None  # the bumps' height, in leg lengths
     weak_joint: str | None = None  # a name or pattern
-    weak_strength: Annotated[Spread, Ends, _within(0, 1)] = (0.1, 0.1)
+    weak_strength: Annotated[Spread, Ends, _within(0, 1)] = WEAK_STRENGTH
     stuck_joint: str | None = None  # it stays at the stance
 
     def spread(self, name: str) -> Spread:
@@ -80,6 +82,12 @@ class World(Settings):
     def is_even_handed(self) -> bool:
         """Whether it treats left and right alike, on average."""
         return not (self.weak_joint or self.stuck_joint or sum(self.spread("side_slope_deg") or ()))
+
+    def require_weak_joint(self) -> None:
+        if self.weak_strength != WEAK_STRENGTH and not self.weak_joint:
+            raise InputError(
+                "world.weak_strength is for one joint. Name it with world.weak_joint, or set world.strength."
+            )
 
     def filled_with(self, settings: Mapping[str, Any]) -> "World":
         """This world, with those of the settings in which it is perfect."""

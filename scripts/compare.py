@@ -4,22 +4,26 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from quadruped.errors import InputError
 from quadruped.reports.page import REPORT, write_page
 from quadruped.reports.progress import run_study_shown
 from quadruped.reports.terminal import print_table
 from quadruped.scripts.main import FAILED, main_of
+from quadruped.studies.index import read_study
 from quadruped.studies.plan import plan
 from quadruped.studies.statistics import summary_rows
 from quadruped.studies.study import read_plan
 
 
 def run(options: Namespace) -> None:
+    if options.cluster and options.workers:
+        raise InputError("A cluster has its own workers. Leave out --workers.")
     flags = {name: getattr(options, name) for name in ("agents", "robots", "seeds", "first_seed", "minutes")}
     fixed = options.set + [f"env.engine={options.engine}"] * bool(options.engine)
     study = read_plan(options.config, flags, fixed, options.vary)
     jobs = plan(study, options.config.parent if options.config and not options.robots else Path())
     results = run_study_shown(jobs, options.out, options.workers, options.cluster)
-    print_table(summary_rows(results))
+    print_table(summary_rows(read_study(options.out)))
 
     write_page(options.out / REPORT, studies=[options.out], agents=study.agents)
     print(f"Wrote {options.out / 'results.csv'} and {options.out / REPORT}")

@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 
+from quadruped.errors import InputError
 from quadruped.reports.terminal import print_table
 from quadruped.reports.verdict import obedience, run_verdict
 from quadruped.runs.stress import stress_table, stress_test
@@ -11,6 +12,8 @@ from quadruped.scripts.options import conditions, load_run
 
 
 def run(options: Namespace) -> None:
+    if options.drive and options.stress:
+        raise InputError("The stress test is of going forward. Leave out --drive.")
     tested = load_run(options)
     changes = conditions(tested, options)
     result = tested.evaluate(drive=options.drive, **changes)

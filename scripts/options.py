@@ -9,7 +9,12 @@ from quadruped.settings import nested, parse_pairs
 
 
 def load_run(options: Namespace) -> Run:
-    return load(options.run, options.agent, options.env, options.reward)
+    run = load(options.run, options.agent, options.env, options.reward)
+    made_with = {"--agent": (options.agent, run.config.agent_name), "--env": (options.env, run.config.gymnasium_id)}
+    for option, (named, own) in made_with.items():
+        if named and named != own:
+            raise InputError(f"{run.path} was not made with {option} {named}. Leave it out.")
+    return run
 
 
 def settings_in(table: str, options: Namespace) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from quadruped.api import load
 from quadruped.reports.page import REPORT, write_page
 from quadruped.scripts.main import main_of
-from quadruped.studies.compare import INDEX
+from quadruped.studies.index import INDEX
 
 
 def run(options: Namespace) -> None:

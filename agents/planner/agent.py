@@ -58,6 +58,7 @@ class Planner(Saved):
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         defaults = {} if task.rewards_heading else {"tilt_cost": 0.0}  # nothing is added to a user's own reward
         self.settings = PlannerSettings.checked(defaults | settings, "agent.")
+        task.require_episodes_of(TRIAL_POSES[0], "planner")
         self.task = task
         self.heading_index = task.heading_index if task.rewards_heading else None  # by which it steers
         self.rng = np.random.default_rng(seed)

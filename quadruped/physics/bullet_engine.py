@@ -8,9 +8,11 @@ same. That only changes the coordinates, and it makes a gait behave the same on 
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from quadruped.errors import InputError
 from quadruped.physics import bumps
 from quadruped.physics.bullet_model import Client, links_named, load, pybullet
 from quadruped.physics.bullet_rotors import Rotors
@@ -36,6 +38,9 @@ LEG_UNITS = 4.0
 ROBOT_GROUP = 1
 GROUND_GROUP = 2
 EVERYTHING = ROBOT_GROUP | GROUND_GROUP
+MAX_REPEATED_S = 600  # which bounds the memory of a long play
+
+Call = tuple[str, tuple[Any, ...]]
 
 
 def base_frame(robot: Robot) -> Sequence[float]:
@@ -59,8 +64,12 @@ def add_bumps(leg_length: float, client: int) -> list[int]:
 
 
 class BulletPhysics(Physics):
+    """Bullet cannot copy its contacts' history, so a copy goes through the episode again, to the same last bit."""
+
     def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int) -> None:
         super().__init__(robot, step_s)
+        self._arguments = (robot, step_s, rough, iterations)
+        self._calls: list[Call] = []  # since the reset
         self._scale = LEG_UNITS / robot.leg_length_m
         self._client = client = Client()
         client.setPhysicsEngineParameter(
@@ -84,6 +93,23 @@ class BulletPhysics(Physics):
         self._to_trunk = _product_matrix(pybullet.invertTransform(ORIGIN, self._level)[1])
         self._trunk_yaw_rad = _even_yaw_rad(robot)
         self._scene_yaw_rad = 0.0  # from the world's axes to the engine's
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._steps * self.step_s > MAX_REPEATED_S:
+            raise InputError(f"In Bullet, an environment can be copied only within {MAX_REPEATED_S} s of a reset.")
+        return _repeated, (self._arguments, self._calls)
+
+    def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
+        self._calls = [("reset", (height_m, angles_rad.copy(), conditions))]
+        super().reset(height_m, angles_rad, conditions)
+
+    def advance(self, commands_rad: np.ndarray) -> np.ndarray:
+        self._remember("advance", commands_rad)
+        return super().advance(commands_rad)
+
+    def _remember(self, method: str, *arguments: Any) -> None:
+        if self._steps * self.step_s <= MAX_REPEATED_S:
+            self._calls.append((method, arguments))
 
     def _apply(self, conditions: Conditions) -> None:
         for link, body in zip(self._links, self.robot.bodies):
@@ -136,10 +162,12 @@ class BulletPhysics(Physics):
         track[:, QUATERNION] = _times(track[:, QUATERNION], self._to_trunk @ to_world)
 
     def push(self, velocity_m_s: Sequence[float]) -> None:
+        self._remember("push", tuple(velocity_m_s))
         linear, angular = self._client.getBaseVelocity(self._body)
         self._client.resetBaseVelocity(self._body, np.add(linear, self._in_scene(velocity_m_s)), angular)
 
     def turn(self, yaw_rad: float) -> None:
+        self._remember("turn", yaw_rad)
         self._turn_robot(yaw_rad, self._client.getBasePositionAndOrientation(self._body)[0])
 
     def _in_scene(self, vector: Sequence[float]) -> Sequence[float]:
@@ -167,6 +195,13 @@ class BulletPhysics(Physics):
 
     def close(self) -> None:
         self._client.close()
+
+
+def _repeated(arguments: tuple[Robot, float, bool, int], calls: list[Call]) -> BulletPhysics:
+    physics = BulletPhysics(*arguments)
+    for method, values in calls:
+        getattr(physics, method)(*values)
+    return physics
 
 
 def _even_yaw_rad(robot: Robot) -> float:

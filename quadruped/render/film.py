@@ -69,13 +69,12 @@ def film(
 
 
 def film_strip(robot: Robot, stride: Sequence[Shot], title: str) -> np.ndarray:
-    """A row of pictures through the shots of one stride, from a camera that stands still."""
+    """A row of pictures through the shots of one stride, from a camera that keeps the trunk in the middle."""
     camera = Camera(robot, STRIP_SIZE)
-    aim_m = stride[len(stride) // 2].state.position_m
     pictures = []
     for number in range(STRIP_PICTURES):
         shot = stride[number * len(stride) // STRIP_PICTURES]
-        picture = camera.picture(shot.state, shot.conditions, aim_m)
+        picture = camera.picture(shot.state, shot.conditions)
         pictures.append(captioned(picture, "" if number else title, f"{shot.time_s:.2f} s"))
     return tiled(pictures, STRIP_PICTURES)
 

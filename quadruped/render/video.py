@@ -28,11 +28,15 @@ def write_video(path: Path, pictures: Iterable[np.ndarray]) -> None:
     # imageio gives ffmpeg only files that are named as videos. Its GIF writer would hold every frame.
     with replacing(path, scratch_suffix=".mp4") as scratch:
         options: dict[str, Any] = {"fps": FPS, "quality": None, "macro_block_size": 2, "ffmpeg_log_level": "quiet"}
+        failure = OSError(f"{path} could not be written. The disk may be full.")
         with imageio.get_writer(scratch.resolve(), **options, **encoding) as writer:
             for picture in pictures:
-                writer.append_data(picture)
+                try:
+                    writer.append_data(picture)
+                except OSError:  # whose text is ffmpeg's command line
+                    raise failure from None
         if not _is_whole(scratch):
-            raise OSError(f"ffmpeg could not finish {path}; the disk may be full")
+            raise failure
 
 
 def _is_whole(path: Path) -> bool:

@@ -26,7 +26,7 @@ from quadruped.runs.recording import record
 from quadruped.runs.run import Run
 from quadruped.runs.stress import saved_stress, stress_table
 from quadruped.runs.tour import trace_tour
-from quadruped.studies.compare import read_study
+from quadruped.studies.index import read_study
 from quadruped.studies.pool import usable_cores
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
 from quadruped.tasks.verdict import Gait

@@ -8,6 +8,7 @@ import rich.progress
 from rich.console import Console
 from rich.text import Text
 
+from quadruped.errors import RewardError
 from quadruped.physics import ENGINE_TITLES
 from quadruped.reports.advice import run_arguments
 from quadruped.reports.verdict import NOT_STANDING
@@ -72,7 +73,7 @@ class TrainingDisplay:
         if self._trainer is None:
             return
         self._bar.stop()
-        if kind is not None and issubclass(kind, KeyboardInterrupt | OSError):
+        if kind is not None and issubclass(kind, KeyboardInterrupt | OSError | RewardError):
             print(f"Go on with: quadruped train --resume {run_arguments(self._trainer)}", file=sys.stderr)
 
 
@@ -83,14 +84,12 @@ def run_study_shown(
     bar = progress_bar()
     task = bar.add_task("", total=len(jobs))
 
-    def show(finished: int, failure: str) -> None:
+    def show(finished: int) -> None:
         bar.start()  # not before the first call, so that a refusal stands alone
         bar.update(task, completed=finished, description=f"{finished} of {len(jobs)} runs")
-        if failure:
-            bar.console.print(Text(failure), soft_wrap=True)
 
     try:
-        return run_study(jobs, out, workers, cluster, show)
+        return run_study(jobs, out, workers, cluster, show, lambda news: bar.console.print(Text(news), soft_wrap=True))
     finally:
         if bar.live.is_started:
             bar.stop()

@@ -15,7 +15,7 @@ from quadruped.reports.study_plots import draw_curves, speed_ranking
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.playback import stride_shots
 from quadruped.runs.run import Run
-from quadruped.studies.compare import Result
+from quadruped.studies.index import Result
 from quadruped.studies.plan import plan
 from quadruped.studies.state_merging import state_merging
 from quadruped.studies.statistics import finished, grouped, summary_rows

@@ -1,21 +1,27 @@
 """Everything that defines a run. It is saved, resolved, as the run's config.toml."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from quadruped import defaults
+from quadruped.agents.registry import AGENTS
 from quadruped.env import EnvSettings, QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.files import FORMAT
 from quadruped.runs.gait_test import TRIALS
 from quadruped.runs.migration import migrated_config
-from quadruped.settings import Settings, merged
+from quadruped.settings import Settings, dotted, merged
 from quadruped.world import World
 
 EARLIEST_SNAPSHOT_MINUTES = 0.1
 AGENT_DEFAULTS = {"cpg": {"minutes": defaults.CPG_MINUTES, "env": {"task": "drive"}}}
+BUDGETS = {"minutes", "steps"}
+ROBOT_ONLY = ("minutes", "reward", "robot", "env", "world")
+OWN_ENVIRONMENTS = ("quadruped:Quadruped-v0", "quadruped:GridWorld-v0")
 NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
 
 
@@ -38,7 +44,7 @@ class RunConfig(Settings):
         """The defaults, with each layer laid over the last."""
         values: dict[str, Any] = {table: cls.model_fields[table].default for table in NAME_KEYS}
         for layer in layers:
-            values = merged(values, expanded(migrated_config(layer)))
+            values = _laid_over(values, expanded(migrated_config(layer)))
         if values.get("format", FORMAT) != FORMAT:
             raise InputError(
                 f"This is run format {values['format']}, but this release reads up to {FORMAT}. Upgrade quadruped."
@@ -49,6 +55,7 @@ class RunConfig(Settings):
         config = cls.checked(values)
         if config.gymnasium_id and not config.steps:
             raise InputError("Another environment has no robot minutes. Give --steps N with --env.")
+        _require_obeyed(config, [layer for layer in layers if "format" not in layer])
         return config
 
     @property
@@ -70,6 +77,10 @@ class RunConfig(Settings):
             update["agent"] = self.agent | chosen.model_dump(mode="json")
         return self.model_copy(update=update)
 
+    def as_saved(self) -> dict[str, Any]:
+        """With only the budget that holds."""
+        return self.model_dump(mode="json", exclude_none=True, exclude={"minutes"} if self.steps else None)
+
     @property
     def steps_per_minute(self) -> float:
         return 60.0 / self.env.action_s
@@ -80,8 +91,13 @@ class RunConfig(Settings):
 
     def code_names(self) -> dict[str, str]:
         """What in this config would import code, by the option that names it."""
-        names = {"--agent": self.agent_name, "--reward": self.reward or "", "--env": self.gymnasium_id or ""}
-        return {option: name for option, name in names.items() if ":" in name and not name.startswith("quadruped:")}
+        is_code = {
+            "--agent": self.agent_name not in AGENTS,
+            "--reward": bool(self.reward),
+            "--env": ":" in (self.gymnasium_id or "") and self.gymnasium_id not in OWN_ENVIRONMENTS,
+        }
+        names = {"--agent": self.agent_name, "--reward": self.reward, "--env": self.gymnasium_id}
+        return {option: str(name) for option, name in names.items() if is_code[option]}
 
     def require_named(self, named: Mapping[str, str | None], *options: str) -> None:
         """Refuse to import code that only a run's own files have named."""
@@ -91,6 +107,38 @@ class RunConfig(Settings):
                     f"This run was made with the code '{name}', and a run never imports code by itself. "
                     f"If you trust that code, name it again with {option}."
                 )
+
+
+def _laid_over(values: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
+    """A budget of either kind takes the place of the last."""
+    budgets = {name for name in BUDGETS if layer.get(name) is not None}
+    if budgets == BUDGETS and "format" not in layer:  # earlier releases saved both
+        raise InputError("The budget is given twice. Give minutes or steps.")
+    return merged({key: value for key, value in values.items() if not (budgets and key in BUDGETS)}, layer)
+
+
+def _require_obeyed(config: RunConfig, layers: list[Mapping[str, Any]]) -> None:
+    """Raises InputError for a setting of the user's that could have no effect."""
+    given = [key for layer in layers for key, value in dotted(layer).items() if value is not None]
+    if config.gymnasium_id and (unused := [key for key in given if key.partition(".")[0] in ROBOT_ONLY]):
+        raise InputError(f"'{unused[0]}' is for the robot. Leave it out with --env.")
+    if "world.weak_strength" in given:
+        config.world.require_weak_joint()
+
+
+def with_paths_from(folder: Path, layer: Mapping[str, Any]) -> dict[str, Any]:
+    """The layer with the robot's paths made absolute, so that a saved config finds them from anywhere."""
+    located = expanded(layer)
+    if not isinstance(located.get("robot"), Mapping):
+        return located
+    robot = located["robot"] = dict(located["robot"])
+    if isinstance(robot.get("file"), str) and robot["file"] not in defaults.BUNDLED_ROBOTS:
+        robot["file"] = os.path.abspath(folder / Path(robot["file"]).expanduser())  # noqa: PTH100 - links are kept
+    if isinstance(robot.get("packages"), Mapping):
+        robot["packages"] = {
+            name: str((folder / Path(str(to)).expanduser()).resolve()) for name, to in robot["packages"].items()
+        }
+    return located
 
 
 def expanded(layer: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from quadruped.settings import read_toml
 
 DEFAULT_PARENT = Path(defaults.RUNS_FOLDER)
 LOCK = ".lock"
+FIRST_SAVE = {LOCK, "robot", "robot.json", "meshes.npz", "state.npz", "progress.csv", "clock.csv", "config.toml"}
 STATE_PARTS = {"format", "agent", "policy", "progress", "actions"}
 
 Row = dict[str, float]
@@ -75,12 +76,27 @@ class RunFolder:
     def is_bundled(self) -> bool:
         return any(self.path.resolve() == (bundled_folder(name) / "gait").resolve() for name in BUNDLED)
 
+    @property
+    def is_false_start(self) -> bool:
+        """Whether it holds only a part of a first save, from before any learning. The config comes last in that."""
+        names = {name.removeprefix(".partial-") for name in names_in(self.path) | names_in(self.robot)}
+        if self.config.exists() or not names or not names <= FIRST_SAVE:
+            return False
+        if not self.state.exists():  # the tables come after it
+            return not any(name.endswith(".csv") for name in names)
+        try:
+            return bool(read_state(self.state)["progress.counts"][0] == 0)
+        except (InputError, KeyError):
+            return False
+
     @classmethod
     def find(cls, run: str | Path) -> "RunFolder":
         """An existing run's folder, or a bundled robot's gait."""
         folder = cls(Path(run).expanduser())
         if str(run) in BUNDLED and not folder.config.is_file():
             return cls(bundled_folder(str(run)) / "gait")
+        if folder.is_false_start:
+            raise InputError(f"{run} was stopped before it had learned anything. Train into it again, with --out.")
         if not folder.config.is_file():
             raise InputError(
                 f"'{run}' is not a run: it has no config.toml. "
@@ -106,7 +122,7 @@ class RunFolder:
         return cls(path)
 
     def refuse_if_used(self) -> None:
-        if names_in(self.path) - {LOCK}:
+        if names_in(self.path) - {LOCK} and not self.is_false_start:
             advice = "Continue it with --resume, or choose" if self.config.is_file() else "Choose"
             raise InputError(f"{self.path} already exists, and is never overwritten. {advice} another --out.")
 
@@ -133,7 +149,7 @@ class RunFolder:
         return read_robot(self.robot, migrated_robot)
 
     def write_config(self, config: RunConfig) -> None:
-        write_text(self.config, tomli_w.dumps(config.model_dump(mode="json", exclude_none=True)))
+        write_text(self.config, tomli_w.dumps(config.as_saved()))
 
     def snapshot(self, steps: int) -> Path:
         return self.path / "snapshots" / f"{steps}.npz"

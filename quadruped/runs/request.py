@@ -12,13 +12,13 @@ from quadruped.errors import InputError
 from quadruped.physics import is_installed
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import BUNDLED, RobotLike, load_robot
-from quadruped.runs.config import RunConfig, expanded
+from quadruped.runs.config import BUDGETS, RunConfig, expanded, with_paths_from
 from quadruped.runs.folder import RunFolder
-from quadruped.settings import merged, nested, read_toml
+from quadruped.settings import dotted, merged, nested, read_toml
 from quadruped.tasks.step import Reward
 
 PathLike = str | os.PathLike[str]
-CODE_OPTIONS = ("--agent", "--reward", "--env")
+CODE_OPTIONS = {"--agent": "agent.name", "--reward": "reward", "--env": "gymnasium_id"}
 
 
 @dataclass(frozen=True)
@@ -35,31 +35,55 @@ class Request:
     @cached_property
     def config(self) -> RunConfig:
         """Raises InputError if it is refused."""
-        chosen = self._continued(self.resumed) if self.resumed else RunConfig.from_layers(self._in_file, self._typed)
-        if self.resumed or "format" in self._in_file:
-            chosen.require_named(RunConfig.from_layers({"steps": 1}, self._typed).code_names(), *CODE_OPTIONS)
+        chosen = self._continued(self.resumed) if self.resumed else RunConfig.from_layers(*self._located_layers())
+        if self.resumed or self._repeated or "format" in self._in_file:
+            chosen.require_named(self._named_code(), *CODE_OPTIONS)
         return chosen
 
     def load_robot(self) -> Robot:
         if self.resumed:
             return self.resumed.read_robot()
-        file = self.config.robot_file
-        if self.file and "file" not in self._typed.get("robot", {}) and file not in BUNDLED:
-            file = str(self.file.parent / Path(file).expanduser())
-        return load_robot(self.robot if isinstance(self.robot, Robot) else file, self.config.settings_of("robot"))
+        robot: RobotLike = self.robot if isinstance(self.robot, Robot) else self.config.robot_file
+        is_lost = isinstance(robot, str) and robot not in BUNDLED and not Path(robot).is_file()
+        if is_lost and self._repeated and not self._typed.get("robot"):
+            return self._repeated.read_robot()
+        return load_robot(robot, self.config.settings_of("robot"))
 
     @cached_property
     def _in_file(self) -> dict[str, Any]:
         return read_toml(self.file) if self.file else {}
 
-    @cached_property
-    def _typed(self) -> dict[str, Any]:
+    @property
+    def _repeated(self) -> RunFolder | None:
+        """The run whose own config is given."""
+        folder = RunFolder(self.file.parent) if self.file else None
+        return folder if folder and folder.config == self.file and folder.state.is_file() else None
+
+    @property
+    def _layers(self) -> list[dict[str, Any]]:
+        """The file, the settings and the options, of which each wins over the last."""
         names = {
             "robot": self.robot.source if isinstance(self.robot, Robot) else self.robot and os.fspath(self.robot),
             "agent": self.agent and code_name(self.agent),
             "reward": self.reward and code_name(self.reward),
         }
-        return merged(expanded(nested(self.settings)), expanded({**names, **self.options}))
+        return [expanded(layer) for layer in (self._in_file, nested(self.settings), {**names, **self.options})]
+
+    def _located_layers(self) -> list[dict[str, Any]]:
+        in_file, settings, options = self._layers
+        return [
+            with_paths_from(self.file.parent if self.file else Path(), in_file),
+            with_paths_from(Path(), settings),
+            options if isinstance(self.robot, Robot) else with_paths_from(Path(), options),
+        ]
+
+    @property
+    def _typed(self) -> dict[str, Any]:
+        return merged(*self._layers[1:])
+
+    def _named_code(self) -> dict[str, Any]:
+        typed = dotted(self._typed)
+        return {option: typed.get(key) for option, key in CODE_OPTIONS.items()}
 
     def _continued(self, folder: RunFolder) -> RunConfig:
         """The run's config with a new budget, or with an engine in place of one that is not installed."""
@@ -68,13 +92,13 @@ class Request:
         if self.out and self.out.resolve() != folder.path.resolve():
             raise InputError("--resume continues a run in its own folder. Leave out --out, or resume a copy.")
         before = folder.read_config()
-        engine = self._typed.get("env", {}).get("engine")
+        engine = dotted(self._typed).get("env.engine")
         if engine and not is_installed(before.env.engine):
             before = before.model_copy(update={"env": before.env.in_engine(engine, folder.read_robot())})
-        changes = (self._in_file, self._typed)
-        gives_minutes = any("minutes" in layer for layer in changes)
-        after = RunConfig.from_layers(before.model_dump(exclude={"steps"} if gives_minutes else None), *changes)
-        for name in RunConfig.model_fields.keys() - {"minutes", "steps"}:
+        after = RunConfig.from_layers(before.as_saved(), *self._located_layers())
+        if after.robot != before.robot:  # earlier releases saved paths as they were typed
+            after = RunConfig.from_layers(before.as_saved(), *self._layers)
+        for name in RunConfig.model_fields.keys() - BUDGETS:
             if getattr(before, name) != getattr(after, name):
                 raise InputError(
                     f"--resume keeps a run's settings, but its {name} would change. Start a new run for that."

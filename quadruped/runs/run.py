@@ -40,7 +40,7 @@ class Run:
         self.folder = folder
         self.path = folder.path
         self.config = folder.read_config()
-        self._agent = agent
+        self._agent = agent if "--agent" in self.config.code_names() else None
         self._named = {"--agent": code_name(agent) if agent else None, "--env": env}
         if reward and code_name(reward) != self.config.reward:
             raise InputError(f"{self.path} was not trained on the reward '{code_name(reward)}'. Leave it out.")

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import gymnasium
+import numpy as np
 
+from quadruped import defaults
 from quadruped.agents.protocol import Policy, TaskSpec
 from quadruped.agents.registry import import_named
 from quadruped.agents.transition import Motion
 from quadruped.env import QuadrupedEnv
-from quadruped.errors import InputError
+from quadruped.errors import InputError, RewardError
 from quadruped.robot.model import Robot
 from quadruped.runs.config import RunConfig
 from quadruped.runs.gait_test import TRIALS, gait_test, start_trial
+from quadruped.tasks.own_reward import is_reward
 from quadruped.tasks.step import Reward
 from quadruped.tasks.verdict import WALKS, Gait
 
@@ -95,6 +98,19 @@ class RobotSubject(Subject):
         return gait_test(env, policy, trials)
 
 
+class Checked(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Stops at a step that would ruin a learner."""
+
+    def step(self, action: Any) -> Any:
+        result = self.env.step(action)
+        observation, reward, *_ = result
+        if not is_reward(reward):
+            raise RewardError(f"{self.env.unwrapped} gave a reward of {reward!r}. It must be one finite number.")
+        if isinstance(observation, np.ndarray) and np.isnan(observation).any():
+            raise InputError(f"{self.env.unwrapped} gave an observation with a NaN in it.")
+        return result
+
+
 class GymnasiumSubject(Subject):
     robot = None
     curve = Curve("steps", "steps", "episode_return", "test_mean_return", "return", None)
@@ -109,10 +125,11 @@ class GymnasiumSubject(Subject):
         except (gymnasium.error.Error, ImportError) as error:
             raise InputError(f"Cannot make the environment '{self.name}': {error}") from None
         is_limited = env.spec is not None and env.spec.max_episode_steps
-        return env if is_limited else gymnasium.wrappers.TimeLimit(env, MAX_EPISODE_STEPS)
+        return Checked(env if is_limited else gymnasium.wrappers.TimeLimit(env, MAX_EPISODE_STEPS))
 
     def task_spec(self, env: Env) -> TaskSpec:
-        return TaskSpec(env.observation_space, env.action_space)
+        steps = (env.spec and env.spec.max_episode_steps) or MAX_EPISODE_STEPS
+        return TaskSpec(env.observation_space, env.action_space, episode_s=steps * defaults.PERIOD_S)
 
     def motion(self, env: Env) -> None:
         return None
@@ -138,4 +155,7 @@ def subject_of(config: RunConfig, get_robot: Callable[[], Robot], reward: Reward
 
 def reward_function(reward: Reward | str | None) -> Reward | None:
     """A user's reward, imported if it is given by name."""
-    return import_named(reward) if isinstance(reward, str) else reward
+    function = import_named(reward) if isinstance(reward, str) else reward
+    if reward and not callable(function):
+        raise InputError(f"The reward '{reward}' is no function. Give package.module:function.")
+    return function

@@ -28,8 +28,8 @@ def train_request(request: Request, watch: bool, on_start: OnStart) -> Trainer:
     if request.out and not request.resumed:
         RunFolder(request.out).refuse_if_used()
     subject = subject_of(config, request.load_robot, reward_function(request.reward or config.reward))
-    if not subject.robot and (watch or config.reward or request.robot or request.options["minutes"]):
-        raise InputError("--watch, --reward, --robot and --minutes are for the robot. Leave them out with --env.")
+    if watch and not subject.robot:
+        raise InputError("--watch is for the robot. Leave it out with --env.")
     with opened_stage(subject) as stage:
         if watch and isinstance(stage.env, QuadrupedEnv):
             stage.env.show_in(open_viewer(stage.env.robot, stage.env.world.is_rough, speed=WATCHING_SPEED))

@@ -11,12 +11,12 @@ from typing import Any
 from quadruped.agents.registry import make_agent, setting_names
 from quadruped.errors import InputError
 from quadruped.robot.model import Robot
-from quadruped.robot_files.load import load_robot
-from quadruped.runs.config import RunConfig
+from quadruped.robot_files.load import BUNDLED, load_robot
+from quadruped.runs.config import RunConfig, with_paths_from
 from quadruped.runs.gait_test import TRIALS
 from quadruped.runs.subjects import RobotSubject
 from quadruped.settings import nested
-from quadruped.studies.identity import cell_name
+from quadruped.studies.identity import cell_name, code_versions, robot_version
 from quadruped.studies.study import MAX_RUNS, Study
 
 
@@ -26,7 +26,9 @@ class Job:
 
     cell: str  # shared by the runs that differ only in their seed
     robot_label: str
-    variant: str  # the settings in which it differs from the study's other runs
+    given: dict[str, str]  # the settings that the user gave, as they are typed
+    varied: list[str]  # those of them that the study varies
+    versions: dict[str, str]  # of its robot, and of the user's code
     config: RunConfig
     robot: Robot
 
@@ -53,6 +55,7 @@ def _own_settings(agent: str, settings: Mapping[str, Any], known: Mapping[str, s
 
 def plan(study: Study, robots_folder: Path = Path()) -> list[Job]:
     """Every job, seed by seed. Whatever can be refused is refused here, before any run starts."""
+    study.require_obeyed()
     count = len(study.agents) * len(study.robots) * study.seeds
     if count * sum(1 for _ in itertools.islice(_variants(study), MAX_RUNS + 1)) > MAX_RUNS:
         raise InputError(f"A study may have {MAX_RUNS:,} runs at most. Split it.")
@@ -72,21 +75,24 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
     known = {agent: setting_names(agent) for agent in agents}
     for file, agent, variant in itertools.product(study.robots, study.agents, list(_variants(study))):
         agent = variant.get("agent.name", agent)
-        base = {"robot": file, "agent": agent, "minutes": study.minutes, "curve_trials": TRIALS}
-        config = RunConfig.from_layers(base, nested(_own_settings(agent, study.set | variant, known)))
-        if config.gymnasium_id:
+        settings = _own_settings(agent, study.set | variant, known)
+        if "gymnasium_id" in settings:
             raise InputError("A study compares gaits, so it needs the robot's environment.")
+        is_beside = file not in BUNDLED and os.path.isfile(robots_folder / file)  # noqa: PTH113
+        base = {"robot": str(robots_folder / file) if is_beside else file, "agent": agent, "minutes": study.minutes}
+        layers = ({"curve_trials": TRIALS}, base, nested(settings))
+        config = RunConfig.from_layers(*(with_paths_from(Path(), layer) for layer in layers))
         key = json.dumps(config.robot, sort_keys=True)
         if key not in bodies:
-            beside = robots_folder / file
-            bodies[key] = load_robot(beside if os.path.isfile(beside) else file, config.settings_of("robot"))  # noqa: PTH113
+            bodies[key] = load_robot(config.robot_file, config.settings_of("robot"))
         robot = bodies[key]
         with RobotSubject(config, robot).make_env() as env:
             resolved = config.resolved_for(make_agent(agent, env.task_spec, 0, config.settings_of("agent")), env)
-        cell = cell_name(resolved, robot)
-        shown = _own_settings(agent, variant, known).items()
-        label = ", ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in shown if key != "agent.name")
-        cells.setdefault(cell, Job(cell, robot.name, label, config, robot))
+        versions = robot_version(config, robot) | code_versions(config)
+        cell = cell_name(resolved, robot, versions)
+        given = {key: json.dumps(value).strip('"') for key, value in settings.items() if key != "agent.name"}
+        varied = [key for key in given if key in variant]
+        cells.setdefault(cell, Job(cell, robot.name, {"robot.file": file} | given, varied, versions, config, robot))
     return list(cells.values())
 
 
@@ -94,5 +100,7 @@ def _labelled(jobs: list[Job]) -> list[Job]:
     """Robots that share a name go by their files."""
     files: dict[str, set[str]] = {}
     for job in jobs:
-        files.setdefault(job.robot.name, set()).add(job.config.robot_file)
-    return [replace(job, robot_label=job.config.robot_file) if len(files[job.robot.name]) > 1 else job for job in jobs]
+        files.setdefault(job.robot.name, set()).add(job.given["robot.file"])
+    return [
+        replace(job, robot_label=job.given["robot.file"]) if len(files[job.robot.name]) > 1 else job for job in jobs
+    ]

@@ -1,5 +1,6 @@
 """Running jobs on this machine's cores or on a Dask cluster, through one executor interface."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -15,9 +16,11 @@ from quadruped.errors import InputError, import_extra
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Pool = tuple[Executor, Callable[[], int]]  # and how many jobs to have under way
+Pool = tuple[Executor, Callable[[], int]]  # and how many jobs it can do at once
+Tell = Callable[[str], None]
 
 CONNECT_TIMEOUT_S = 10
+GO_ON = "The same command goes on from here."
 MAX_WINDOWS_WORKERS = 61  # Python's own limit there
 WAKING_S = 0.5  # on Windows, Ctrl-C does not end a wait that has no timeout
 
@@ -46,29 +49,47 @@ def _local(workers: int) -> Iterator[Pool]:
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     with ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as executor, held:
-        yield executor, lambda: 2 * workers
+        yield executor, lambda: workers
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Pool]:
+def _cluster(address: str, tell: Tell) -> Iterator[Pool]:
     distributed = import_extra("distributed", "cluster")
+    logging.getLogger("distributed").handlers = [logging.NullHandler()]  # it logs a traceback for a lost connection
     try:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address} ({error}). Start one, or check the address."
         ) from None
+    had_workers = True
+
+    def threads() -> int:
+        nonlocal had_workers
+        try:
+            count: int = sum(client.nthreads().values())
+        except Exception:  # how it fails depends on what it was doing
+            raise ConnectionError(f"the Dask scheduler at {address} is gone. {GO_ON}") from None
+        if had_workers and not count:
+            tell(f"The Dask scheduler at {address} has no workers. Waiting for one; Ctrl-C stops. {GO_ON}")
+        had_workers = bool(count)
+        return count
+
     with client:
-        yield client.get_executor(pure=False), lambda: 2 * max(1, sum(client.nthreads().values()))
+        yield client.get_executor(pure=False), threads
 
 
 def map_unordered(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None, cluster: str | None = None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int | None = None,
+    cluster: str | None = None,
+    tell: Tell = lambda news: None,
 ) -> Iterator[tuple[Item, Result | BaseException]]:
     """Each item with its result or its failure, as they finish. Few are under way at once, so memory is flat."""
 
     def open_pool(size: int) -> AbstractContextManager[Pool]:
-        return _cluster(cluster) if cluster else _local(size)
+        return _cluster(cluster, tell) if cluster else _local(size)
 
     waiting = deque(items)
     while waiting:
@@ -76,8 +97,9 @@ def map_unordered(
         with open_pool(min(workers or usable_cores(), len(waiting))) as (executor, capacity):
             running: dict[Future[Result], Item] = {}
             while running or (waiting and not suspects):
+                most_running = 2 * max(1, capacity())
                 try:
-                    while waiting and len(running) < capacity():
+                    while waiting and len(running) < most_running:
                         running[executor.submit(function, waiting[0])] = waiting[0]
                         waiting.popleft()
                 except BrokenExecutor:
@@ -86,7 +108,7 @@ def map_unordered(
                 for future in wait(running, WAKING_S, return_when=FIRST_COMPLETED).done:
                     item = running.pop(future)
                     if future.cancelled():
-                        raise ConnectionError("the cluster went away; run the same command again to go on")
+                        raise ConnectionError(f"the Dask scheduler at {cluster} is gone. {GO_ON}")
                     if isinstance(future.exception(), BrokenExecutor):
                         suspects.append(item)
                     else:

@@ -1,15 +1,19 @@
 """A study as a user describes it: agents x robots x settings x seeds."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from quadruped import defaults
+from quadruped.errors import InputError
+from quadruped.runs.config import BUDGETS
 from quadruped.settings import Settings, dotted, merged, parse_pairs, parse_value, read_toml
 
 MAX_RUNS = 100_000
+# What a study chooses by options of its own.
+OPTIONS = {"seed": "--seeds and --first-seed", "robot": "--robots", "robot.file": "--robots", "agent": "--agents"}
 
 
 def _listed(value: Any) -> Any:
@@ -28,15 +32,41 @@ class Study(Settings):
     minutes: Annotated[float, Field(gt=0)] | None = None  # by default, as each agent's own run
     set: Dotted = {}  # for every run
     vary: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(dotted)] = {}  # crossed
-    variants: list[Dotted] = [{}]  # tried one at a time
+    variants: Annotated[list[Dotted], Field(min_length=1)] = [{}]  # tried one at a time
+
+    def require_obeyed(self) -> None:
+        """Raises InputError for a setting that another would override in every run."""
+        in_every_variant = {key for key in self.variants[0] if all(key in variant for variant in self.variants)}
+        keys = {*self.set, *self.vary, *(key for variant in self.variants for key in variant)}
+        for key in sorted(keys & OPTIONS.keys()):
+            raise InputError(f"A study does not take '{key}' as a setting. Use {OPTIONS[key]}.")
+        if "agent.name" in self.set or (
+            "agents" in self.model_fields_set and "agent.name" in {*self.vary, *in_every_variant}
+        ):
+            raise InputError("Name the agents once, with --agents.")
+        if self.minutes and keys & BUDGETS:
+            raise InputError(f"The budget is given twice, as minutes and as the setting '{min(keys & BUDGETS)}'.")
+        for key in sorted(self.vary.keys() & {*self.set, *(key for variant in self.variants for key in variant)}):
+            raise InputError(f"'{key}' is both varied and set. Leave out one.")
 
 
 def read_plan(file: Path | None, flags: Mapping[str, Any], fixed: list[str], varied: list[str]) -> Study:
     """The study in `file`, with the command's options laid over it."""
-    stored = Study.checked(read_toml(file) if file else {}).model_dump()
-    vary = {}
+    vary: dict[str, list[Any]] = {}
     for pair in varied:
         key, _, text = pair.partition("=")
         values = parse_value(f"[{text}]")  # as TOML if it can be, so that [0.5, 1] stays one value
-        vary[key.strip()] = values if isinstance(values, list) else [parse_value(word) for word in _listed(text)]
-    return Study.checked(merged(stored, {**flags, "set": parse_pairs(fixed), "vary": vary}))
+        vary.setdefault(key.strip(), []).extend(values if isinstance(values, list) else map(parse_value, _listed(text)))
+    typed = {**flags, "set": parse_pairs(fixed), "vary": vary}
+    overridden = {*typed["set"], *vary}
+    if flags.get("minutes") or overridden & BUDGETS:
+        overridden |= BUDGETS
+    stored = Study.checked(read_toml(file) if file else {}).model_dump(exclude_unset=True)
+    kept = {name: _without(overridden, value) for name, value in stored.items() if name not in overridden}
+    return Study.checked(merged(kept, typed))
+
+
+def _without(keys: Container[str], table: Any) -> Any:
+    if isinstance(table, list):
+        return [_without(keys, item) for item in table]
+    return {key: value for key, value in table.items() if key not in keys} if isinstance(table, dict) else table

@@ -1,22 +1,31 @@
 """One run of a study, done wherever a worker is and sent back as bytes."""
 
+import functools
 import json
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from quadruped.errors import InputError
 from quadruped.runs.folder import LOCK
 from quadruped.runs.loop import Trainer
 from quadruped.runs.subjects import RobotSubject, reward_function
 from quadruped.runs.training import opened_stage, train_config
+from quadruped.studies.own_code import code_digest
 from quadruped.studies.plan import Job
 from quadruped.tasks.verdict import Gait
 
 RESULT = "result.json"
 
+# A cluster's worker outlives a study, and keeps the code that it first imported.
+_imported_version = functools.cache(code_digest)
+
 
 def run_job(job: Job) -> dict[str, bytes]:
     """The run's files, by their paths in its folder."""
+    for name in job.config.code_names().values():
+        if _imported_version(name) != job.versions[name]:
+            raise InputError(f"a worker has another version of {name}. Give it yours, and start it anew.")
     subject = RobotSubject(job.config, job.robot, reward_function(job.config.reward))
     with tempfile.TemporaryDirectory() as scratch, opened_stage(subject) as stage:
         folder = Path(scratch)

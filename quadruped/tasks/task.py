@@ -15,6 +15,7 @@ from quadruped.physics import LEAST_HZ
 from quadruped.physics.controller import Easing
 from quadruped.robot.model import Robot
 from quadruped.tasks.observation import IMU, Layout, Part, joint_angles
+from quadruped.tasks.own_reward import own_terms
 from quadruped.tasks.step import Command, Reward, Step
 
 FALL_COST = 1.0  # leg lengths
@@ -62,8 +63,7 @@ class Task(ABC):
 
     def reward_terms(self, step: Step) -> Mapping[str, float]:
         """The named terms whose sum is a step's reward."""
-        terms = (self.own_reward or self.default_reward)(step)
-        return terms if isinstance(terms, Mapping) else {"custom": terms}
+        return own_terms(self.own_reward, step) if self.own_reward else self.default_reward(step)
 
     @property
     def rewards_heading(self) -> bool:

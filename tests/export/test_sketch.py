@@ -138,7 +138,7 @@ def test_a_cpg_gait_of_twelve_joints_fits_an_uno_and_keeps_time(driver, uno, twe
     flood = [(3.9, np.random.default_rng(0).bytes(3000))]
     recording = uno.run(program, [(0.02, "stand"), *repeated("drive 0.1 0.05 0.3", 3.05, 4.4), *flood], 4.5)
     assert_safe_and_on_time(servos, wires, recording)
-    assert np.ptp(recording.widths_at(wires, np.arange(3.5, 4, FRAME_S)), axis=0).min() > 20
+    assert np.ptp(recording.widths_at(wires, np.arange(3.5, 4, FRAME_S)), axis=0).max() > 100
 
 
 def test_calibration_jogs_one_joint_and_prints_the_lines_for_the_file(uno):

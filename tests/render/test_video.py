@@ -9,6 +9,8 @@ from helpers import trot
 from PIL import Image, ImageSequence
 
 from quadruped.env import QuadrupedEnv
+from quadruped.physics.interface import Conditions, State
+from quadruped.render.film import Shot, film_strip
 from quadruped.runs.playback import shots
 from quadruped.runs.tour import Order
 
@@ -69,3 +71,10 @@ def test_inspect_draws_the_stance_with_an_arrow(cli):
     red, green, _ = np.asarray(Image.open("runs/strider-stance.png")).T
     assert np.mean((red > 180) & (green < 70)) > 0.002
     assert np.mean((red == 130) & (green == 40)) > 0.0005  # the knees' marks
+
+
+def test_a_film_strip_keeps_a_fast_robot_in_every_picture(crawler):
+    states = [State((x_m, 0, 0.1), (0, 0, 0, 1), crawler.stance_rad) for x_m in np.linspace(0, 3, 12)]
+    strip = film_strip(crawler, [Shot(0, state, Conditions.nominal(crawler)) for state in states], "")
+    orange = [np.mean(picture.astype(int) @ (1, 0, -1) > 70) for picture in np.hsplit(strip, 6)]
+    assert min(orange) > 0.9 * max(orange) > 0.01

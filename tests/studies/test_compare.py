@@ -51,13 +51,13 @@ def test_a_killed_study_goes_on_and_does_not_depend_on_the_workers(on_one_worker
     assert_same_run("alone", Path("study", results("study")[3]["run"]))
 
 
-def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(on_one_worker):
+@pytest.fixture
+def cluster():
+    """A scheduler's process and address, and a function that starts a worker."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    address, local = (
-        f"tcp://127.0.0.1:{port}",
-        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
-    )
+    address = f"tcp://127.0.0.1:{port}"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with ExitStack() as stack:
 
         def dask(program, *arguments):
@@ -68,15 +68,35 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(on_one_worke
             stack.callback(process.kill)
             return process
 
-        dask("scheduler", "--port", str(port))
-        workers = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        with start(*STUDY, "--cluster", address, "--out", "study") as process:
-            wait_until(lambda: finished("study"))
-            workers[0].kill()
-            assert len(finished("study")) < 6
-            message = process.communicate(timeout=120)[1]
+        yield (
+            dask("scheduler", "--port", str(port)),
+            address,
+            lambda: dask("worker", address, "--nthreads", "1", "--no-nanny"),
+        )
+
+
+def test_a_cluster_gives_the_same_results_though_its_only_worker_is_killed(on_one_worker, cluster):
+    _, address, start_worker = cluster
+    with start(*STUDY, "--cluster", address, "--out", "study") as process:
+        assert "has no workers" in process.stderr.readline()
+        first = start_worker()
+        wait_until(lambda: finished("study"))
+        first.kill()
+        assert "has no workers" in process.stderr.readline()
+        start_worker()
+        message = process.communicate(timeout=120)[1]
     assert process.returncode == 0, message
     assert results("study") == results(on_one_worker)
+
+
+def test_a_lost_scheduler_ends_the_study_with_one_line(cluster):
+    scheduler, address, _ = cluster
+    with start(*STUDY, "--cluster", address, "--out", "study") as process:
+        assert "has no workers" in process.stderr.readline()
+        scheduler.kill()
+        message = process.communicate(timeout=120)[1]
+    assert process.returncode == 1 and "Traceback" not in message
+    assert message.splitlines()[-1].startswith(f"error: the Dask scheduler at {address} is gone")
 
 
 def test_a_failed_or_crashed_run_is_reported_and_the_others_go_on(cli):
@@ -134,7 +154,15 @@ def test_runs_made_with_other_defaults_are_not_taken_for_todays(monkeypatch):
         ("--agents sarsa", "Unknown agent"),
         ("--vary agent.trce=0,1", "agent.trace"),
         ("--seeds 0", "--seeds"),
-        ("--seeds 99999 --vary seed=1,2", "at most"),
+        ("--seeds 99999 --vary agent.trace=0,1", "at most"),
+        ("--set seed=7", "--first-seed"),
+        ("--vary seed=5,6", "--first-seed"),
+        ("--vary robot=crawler,strider", "--robots"),
+        ("--set agent.name=planner", "--agents"),
+        ("--agents planner --vary agent.name=cpg,cma-es", "--agents"),
+        ("--minutes 2 --set steps=5", "twice"),
+        ("--engine mujoco --vary env.engine=bullet,mujoco", "both varied and set"),
+        ("--cluster tcp://127.0.0.1:1 --workers 2", "--workers"),
     ],
 )
 def test_a_bad_study_is_refused_before_it_starts(options, words, cli):
