@@ -33,7 +33,7 @@ RENDER_MODES = ["human", "rgb_array"]
 
 class EnvSettings(Settings):
     task: TaskName = "straight"
-    engine: EngineName = defaults.ENGINE
+    engine: EngineName = Field(default_factory=lambda: defaults.ENGINE)
     physics_hz: Annotated[int, Field(ge=60, le=10_000)] | None = None  # by default, to suit the robot
     solver_iterations: Annotated[int, Field(ge=1, le=10_000)] | None = None  # Bullet's; likewise
     period_s: Annotated[float, Field(ge=0.01, le=5)] | None = None  # by default, the task's

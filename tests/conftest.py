@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 from helpers import Cli, need
 from hypothesis import settings
 
@@ -29,10 +30,15 @@ def _no_browser_opens(monkeypatch):
 
 
 @pytest.fixture
-def without_bullet(monkeypatch):
+def in_mujoco(monkeypatch):
+    """As the default engine, for tests that are not about physics. It is several times as quick."""
+    monkeypatch.setattr("quadruped.defaults.ENGINE", "mujoco")
+
+
+@pytest.fixture
+def without_bullet(in_mujoco, monkeypatch):
     """As far as this process can tell. `.ci/run` also runs all tests on a Python that really has none."""
     monkeypatch.setattr("quadruped.defaults.HAS_BULLET", False)
-    monkeypatch.setattr("quadruped.defaults.ENGINE", "mujoco")
 
 
 @pytest.fixture
@@ -48,7 +54,10 @@ def crawler():
 @pytest.fixture(scope="session")
 def walker(tmp_path_factory):
     """A run trained from scratch with the defaults. Tests must not change it."""
-    return quadruped.train(minutes=20, seed=2001, out=tmp_path_factory.mktemp("walker"))
+    base = tmp_path_factory.getbasetemp()
+    out = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "walker"  # one for all of pytest's workers
+    with FileLock(out.with_suffix(".lock")):
+        return quadruped.load(out) if out.exists() else quadruped.train(minutes=20, seed=2001, out=out)
 
 
 @pytest.fixture

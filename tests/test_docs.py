@@ -9,6 +9,8 @@ from helpers import ROOT, saved, urdf_text
 
 from quadruped.scripts.parser import make_parser
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.S | re.M)
 BUDGETS = {r"(minutes[ =]+)[\d.]+": r"\g<1>0.2", r"(seeds[ =]+)\d+": r"\g<1>1", r"(--steps )\d+": r"\g<1>50"}

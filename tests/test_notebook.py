@@ -1,18 +1,25 @@
 from pathlib import Path
 
 import nbformat
+import pytest
 from helpers import ROOT, saved, urdf_text
 from lxml import html
 from nbclient import NotebookClient
 
 import quadruped
 
-SHORT_VIDEOS = "import quadruped.reports.page\nquadruped.reports.page.RUN_VIDEO_S = 0.3"
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
+QUICKLY = """
+import quadruped.reports.page
+quadruped.reports.page.RUN_VIDEO_S = 0.3
+quadruped.defaults.ENGINE = "mujoco"
+"""
 
 
 def test_the_example_notebook_runs_and_shows_its_run():
     notebook = nbformat.read(ROOT / "examples/walk.ipynb", 4)
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(SHORT_VIDEOS))
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(QUICKLY))
     NotebookClient(notebook, timeout=240).execute()
     outputs = notebook.cells[2].outputs
     assert "3.0 of 3 robot min" in str(outputs)

@@ -13,6 +13,8 @@ import quadruped
 from quadruped.reports.advice import shell_words
 from quadruped.studies import pool
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 
 @pytest.mark.parametrize(
     ("platform", "machine", "python", "has_wheel"),

@@ -20,6 +20,7 @@ from quadruped.robot.model import Robot
 
 FIELD_OF_VIEW_RAD = 0.65
 FLOOR_SHADE = 0.62  # the lights are bright
+BUMP_SHADE = 0.3  # a batch's colours are taken as linear
 DRAWN_BUMP_CELLS = 7  # each way from the robot
 TILE_CORNERS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 
@@ -101,11 +102,10 @@ class Scene:
             self._caps = self._server.scene.add_batched_meshes_simple(
                 "/bumps",
                 vertices_m / self._radius_m,
-                faces,
+                faces[:, ::-1],
                 np.tile((1.0, 0.0, 0.0, 0.0), (len(tops), 1)),
                 tops,
-                batched_colors=FLOOR_SHADE * np.mean(TILE_RGBS, axis=0),
+                batched_colors=BUMP_SHADE * np.mean(TILE_RGBS, axis=0),
                 lod="off",
-                side="double",
             )
         self._caps.batched_positions = tops

@@ -4,9 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any, Self
 
-import rich.progress
-from rich.console import Console
-from rich.text import Text
+from tqdm import tqdm
 
 from quadruped.errors import RewardError
 from quadruped.physics import ENGINE_TITLES
@@ -18,20 +16,20 @@ from quadruped.studies.compare import run_study
 from quadruped.studies.plan import Job
 
 
-def progress_bar() -> rich.progress.Progress:
-    return rich.progress.Progress(
-        rich.progress.BarColumn(),
-        rich.progress.TextColumn("{task.description}", markup=False),
-        rich.progress.TimeRemainingColumn(),
-        console=Console(stderr=True),
-    )
+def progress_bar(total: int, done: int) -> tqdm:
+    """It is plain text, and so needs no widgets in a notebook."""
+    return tqdm(total=total, initial=done, mininterval=0.5, bar_format="{bar:30} {desc}  {remaining} left")
+
+
+def _advance(bar: tqdm, done: int, text: str) -> None:
+    bar.set_description_str(text, refresh=False)
+    bar.update(done - bar.n)
 
 
 class TrainingDisplay:
     """A progress bar, and how to go on if training is cut short."""
 
     def __init__(self, watching: bool) -> None:
-        self._bar = progress_bar()
         self._watching = watching
         self._trainer: Trainer | None = None
 
@@ -44,8 +42,7 @@ class TrainingDisplay:
         config = trainer.config
         robot = trainer.subject.robot
         print("\n".join(self._opening_lines(trainer)), flush=True)
-        task = self._bar.add_task("", total=config.total_steps, completed=trainer.progress.steps)
-        self._bar.start()
+        self._bar = progress_bar(config.total_steps, trainer.progress.steps)
 
         def show(progress: Progress) -> None:
             text = f"{progress.steps} of {config.total_steps} steps"
@@ -53,7 +50,7 @@ class TrainingDisplay:
                 row = progress.rows[-1]
                 minutes = config.total_steps / config.steps_per_minute
                 text = f"{row['minutes']:.1f} of {minutes:.4g} robot min, {row['path_speed_m_s']:z.2f} m/s"
-            self._bar.update(task, completed=progress.steps, description=text)
+            _advance(self._bar, progress.steps, text)
 
         trainer.on_row = show
 
@@ -72,7 +69,8 @@ class TrainingDisplay:
     def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
         if self._trainer is None:
             return
-        self._bar.stop()
+        self._bar.update(self._trainer.progress.steps - self._bar.n)
+        self._bar.close()
         if kind is not None and issubclass(kind, KeyboardInterrupt | OSError | RewardError):
             print(f"Go on with: quadruped train --resume {run_arguments(self._trainer)}", file=sys.stderr)
 
@@ -81,15 +79,15 @@ def run_study_shown(
     jobs: list[Job], out: Path, workers: int | None, cluster: str | None = None
 ) -> list[dict[str, Any]]:
     """Run a study under one progress bar."""
-    bar = progress_bar()
-    task = bar.add_task("", total=len(jobs))
+    bars: list[tqdm] = []  # there is none before the first call, so that a refusal stands alone
 
     def show(finished: int) -> None:
-        bar.start()  # not before the first call, so that a refusal stands alone
-        bar.update(task, completed=finished, description=f"{finished} of {len(jobs)} runs")
+        if not bars:
+            bars.append(progress_bar(len(jobs), finished))
+        _advance(bars[0], finished, f"{finished} of {len(jobs)} runs")
 
     try:
-        return run_study(jobs, out, workers, cluster, show, lambda news: bar.console.print(Text(news), soft_wrap=True))
+        return run_study(jobs, out, workers, cluster, show, lambda news: tqdm.write(news, sys.stderr))
     finally:
-        if bar.live.is_started:
-            bar.stop()
+        for bar in bars:
+            bar.close()

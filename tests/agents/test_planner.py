@@ -9,7 +9,7 @@ from quadruped.runs.gait_test import gait_test, start_trial
 
 @pytest.fixture(scope="module")
 def planned(tmp_path_factory):
-    settings = {"env.imu": True, "curve_trials": 0}
+    settings = {"env.imu": True, "curve_trials": 0, "env.engine": "mujoco"}
     return quadruped.train(
         agent="planner", seed=32, minutes=20, settings=settings, out=tmp_path_factory.mktemp("planned")
     )
@@ -20,7 +20,7 @@ def test_it_walks_within_minutes(robot, minutes):
     assert quadruped.train(robot, "planner", seed=33, minutes=minutes).evaluate().walks
 
 
-def test_it_needs_no_symmetry():
+def test_it_needs_no_symmetry(in_mujoco):
     lopsided = quadruped.load_robot(saved(urdf_text().replace('xyz="0.11 0.055 0"', 'xyz="0.08 0.055 0"')))
     assert lopsided.mirror is None
     assert quadruped.train(lopsided, "planner", seed=34, minutes=12, settings={"curve_trials": 0}).evaluate().walks

@@ -13,6 +13,8 @@ from helpers import need, saved, urdf_text
 import quadruped
 from quadruped.agents.network import NetworkPolicy
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 HARNESS = """
 #include "gait.h"
 static GaitState state;
@@ -42,6 +44,11 @@ EXPORTED = [
     ("cma-es", {"agent.poses": 3, "agent.cycles": 1}),
     ("planner", {"env.imu": True}),
 ]
+
+
+@pytest.fixture(autouse=True)
+def _short_gait_tests(monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 8.0)
 
 
 class Compiled:

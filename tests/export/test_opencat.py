@@ -10,6 +10,8 @@ import quadruped
 from quadruped.export.opencat import fit_of
 from quadruped.runs.gait_test import gait_test
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 BITTLE = ROOT.parent / "shared/robots/bittle_esp32/models/bittle_esp32.urdf"
 # In OpenCat's order. This file's angles are OpenCat's own.
 JOINTS = [

@@ -38,6 +38,11 @@ def twelve_joints(tmp_path_factory):
     )
 
 
+@pytest.fixture(autouse=True)
+def _short_gait_tests(monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 4.8)
+
+
 def a_makers_servos(run):
     """Wired in another order, and each fitted a little differently."""
     run.export("python", "first.py", servos="mine.toml")

@@ -50,7 +50,7 @@ def test_every_robot_whose_servos_can_carry_it_stands(tmp_path_factory, chosen):
     assert not [line for line in robot.repairs if "Inertia" in line or "cannot be real" in line]
 
 
-def test_a_new_robot_needs_no_repair_and_walks(cli):
+def test_a_new_robot_needs_no_repair_and_walks(cli, in_mujoco):
     assert "It stands" in cli("new", "a&b 'c'.urdf", "--thigh", "7cm", "--mass", "900g", "--servo", "sts3215")
     facts = cli.json("inspect", "a&b 'c'.urdf")
     assert (facts["name"], facts["joints"][0]["spin_up_s"]) == ("a&b 'c'", 0.047)
@@ -94,7 +94,7 @@ def test_what_is_impossible_is_refused_by_name(arguments, words, cli):
     assert not list(Path().iterdir())
 
 
-def test_pybullet_itself_loads_a_new_robot(cli):
+def test_pybullet_itself_loads_a_new_robot(cli, in_mujoco):
     pybullet = pytest.importorskip("pybullet")
     cli("new", "a&b.urdf")
     client = pybullet.connect(pybullet.DIRECT)

@@ -28,7 +28,7 @@ def chromium():
 
 @pytest.fixture
 def page(chromium):
-    with chromium.new_page(viewport={"width": 800, "height": 520}) as opened:
+    with chromium.new_page(viewport={"width": 800, "height": 520}, device_scale_factor=0.5) as opened:
         opened.set_default_timeout(40_000)
         yield opened
 
@@ -49,7 +49,7 @@ def velocities(page):
 
 def orange_share(page):
     """crawler is orange."""
-    picture = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB")).astype(int)
+    picture = np.asarray(Image.open(io.BytesIO(page.screenshot(scale="css"))).convert("RGB")).astype(int)
     return np.mean(picture[170:, :450] @ (1, 0, -1) > 70)
 
 

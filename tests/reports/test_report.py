@@ -8,6 +8,8 @@ from lxml import html
 
 from quadruped import defaults
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 NAME = "<script>document.title='run'</script> $x^$"
 PROBE = """<script>addEventListener("load", () => { document.body.dataset.seen =
   [...document.querySelectorAll("img, video")].map(e => e.naturalWidth || e.videoWidth || 0).join() })</script>"""

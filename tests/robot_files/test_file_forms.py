@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import quadruped
 from quadruped import InputError
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 TEXT = urdf_text()
 WITH_COMMAS = re.sub(r"(?<=\d)\.(?=\d)", ",", TEXT).replace('version="1,0"', 'version="1.0"')
 SAME = {

@@ -12,6 +12,8 @@ import quadruped
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.names import leg_names
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 LEGS = ("front_left", "front_right", "rear_left", "rear_right")
 SET = {"range": 0.2}  # which saves calibrating it
 

@@ -14,6 +14,8 @@ from quadruped.physics.interface import Conditions
 from quadruped.robot.geometry import balls, bounds
 from quadruped.robot_files import expand_xacro, meshes
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 SIDES_M = (0.26, 0.12, 0.046)
 BOX = trimesh.creation.box(SIDES_M)
 STL = BOX.export(file_type="stl")

@@ -12,6 +12,8 @@ from quadruped.robot.statics import standing_shares
 from quadruped.robot_files import quantities
 from quadruped.robot_files.servo_table import SERVOS
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 SET = {"range": 0.2}  # which saves calibrating it
 PLACEHOLDERS = re.sub(r'mass value="[^"]*"', 'mass value="0.00001"', urdf_text())
 

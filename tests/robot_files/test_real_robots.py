@@ -39,7 +39,8 @@ def present(paths):
 
 
 @pytest.mark.parametrize("path", present(LEGGED))
-def test_it_loads_weighs_what_its_file_says_and_stands(path, cli):
+def test_it_loads_weighs_what_its_file_says_and_stands(path, cli, monkeypatch):
+    monkeypatch.setattr("quadruped.robot_files.calibrate.TRIAL_ACTIONS", 5)  # they choose only the range
     facts = cli.json("inspect", path)
     root = expand(path, Overrides()) if path.suffix == ".xacro" else read_xml(path)
     assert facts["mass_kg"] == pytest.approx(
@@ -66,7 +67,9 @@ def test_what_is_not_legged_is_named(path, cli):
 
 
 @needs_bullet
-@pytest.mark.parametrize("path", present([DATA / "a1/a1.urdf", SHARED / "bittle_esp32/models/bittle_esp32.urdf"]))
+@pytest.mark.parametrize(
+    "path", present([DATA / "mini_cheetah/mini_cheetah.urdf", SHARED / "bittle_esp32/models/bittle_esp32.urdf"])
+)
 def test_either_engine_calibrates_it_alike(path, request):
     in_bullet = quadruped.load_robot(path)
     request.getfixturevalue("without_bullet")

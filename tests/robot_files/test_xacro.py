@@ -11,6 +11,8 @@ from quadruped.robot_files.expand_xacro import expand
 from quadruped.robot_files.locate import Locator
 from quadruped.robot_files.overrides import Overrides
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 XACRO = '<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">\n{}\n</robot>'
 SERVED = [
     "-2 ** 3 / 4 + 7 // 2 % 2",

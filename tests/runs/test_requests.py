@@ -13,6 +13,8 @@ from helpers import assert_same_run, saved, start, urdf_text
 
 import quadruped
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 QUICK = {"curve_trials": 0}
 
 

@@ -84,7 +84,7 @@ def test_a_full_disk_leaves_the_last_checkpoint():
     assert Path("run/state.npz").read_bytes() == before and not list(Path("run").glob(".partial*"))
 
 
-def test_a_run_is_never_overwritten(cli):
+def test_a_run_is_never_overwritten(cli, in_mujoco):
     first = cli("train", "--minutes", 0.1)
     assert "does not walk" in first and "--agent cpg" in first
     assert "seed0-2" in cli("train", "--minutes", 0.1)
@@ -124,7 +124,7 @@ def test_bad_input_is_refused_before_anything_is_written(arguments, words, cli):
     assert not list(Path().iterdir())
 
 
-def test_flags_override_a_config_file_and_the_saved_config_repeats_the_run(cli):
+def test_flags_override_a_config_file_and_the_saved_config_repeats_the_run(cli, in_mujoco):
     saved('\ufeffrobot = "strider"\r\nminutes = 0.3\r\nseed = 1\r\n[agent]\r\ntrace = 0.1\r\n', "mine.toml")
     cli("train", "--config", "mine.toml", "--seed", 7, "--set", "agent.discount=0.6", "--out", "first")
     config = tomllib.loads(Path("first/config.toml").read_text())
@@ -134,7 +134,7 @@ def test_flags_override_a_config_file_and_the_saved_config_repeats_the_run(cli):
     assert_same_run("first", "second")
 
 
-def test_the_manuals_own_agent_learns_and_is_imported_only_when_named(cli):
+def test_the_manuals_own_agent_learns_and_is_imported_only_when_named(cli, in_mujoco):
     code = re.search(r"```python\n(.*?)```", (ROOT / "docs/own-agent.md").read_text(), re.S)[1]
     saved(code + "\nopen('imported', 'w').close()\n", "hill_climber.py")
     name = "hill_climber:HillClimber"

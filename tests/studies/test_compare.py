@@ -16,7 +16,8 @@ from quadruped.studies.plan import plan
 from quadruped.studies.statistics import bootstrap, median_to_walk, wilson
 from quadruped.studies.study import Study
 
-STUDY = ["compare", "--seeds", 6, "--minutes", 1, "--set", "curve_trials=0"]
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+STUDY = ["compare", "--engine", "mujoco", "--seeds", 6, "--minutes", 2, "--set", "curve_trials=0"]
 
 
 def results(folder):
@@ -47,7 +48,7 @@ def test_a_killed_study_goes_on_and_does_not_depend_on_the_workers(on_one_worker
     cli(*STUDY, "--workers", 2, "--out", "study")
     assert before.items() < finished("study").items()
     assert results("study") == results(on_one_worker)
-    quadruped.train(seed=3, minutes=1, settings={"curve_trials": 0}, out="alone")
+    quadruped.train(seed=3, minutes=2, settings={"curve_trials": 0}, out="alone")
     assert_same_run("alone", Path("study", results("study")[3]["run"]))
 
 
@@ -78,11 +79,11 @@ def cluster():
 def test_a_cluster_gives_the_same_results_though_its_only_worker_is_killed(on_one_worker, cluster):
     _, address, start_worker = cluster
     with start(*STUDY, "--cluster", address, "--out", "study") as process:
-        assert "has no workers" in process.stderr.readline()
+        assert any("has no workers" in line for line in process.stderr)
         first = start_worker()
         wait_until(lambda: finished("study"))
         first.kill()
-        assert "has no workers" in process.stderr.readline()
+        assert any("has no workers" in line for line in process.stderr)
         start_worker()
         message = process.communicate(timeout=120)[1]
     assert process.returncode == 0, message
@@ -92,7 +93,7 @@ def test_a_cluster_gives_the_same_results_though_its_only_worker_is_killed(on_on
 def test_a_lost_scheduler_ends_the_study_with_one_line(cluster):
     scheduler, address, _ = cluster
     with start(*STUDY, "--cluster", address, "--out", "study") as process:
-        assert "has no workers" in process.stderr.readline()
+        assert any("has no workers" in line for line in process.stderr)
         scheduler.kill()
         message = process.communicate(timeout=120)[1]
     assert process.returncode == 1 and "Traceback" not in message

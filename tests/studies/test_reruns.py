@@ -12,6 +12,8 @@ from quadruped.studies.own_code import code_digest
 from quadruped.studies.plan import plan
 from quadruped.studies.study import Study, read_plan
 
+pytestmark = pytest.mark.usefixtures("in_mujoco")
+
 
 @pytest.fixture(autouse=True)
 def _in_this_process(monkeypatch):

@@ -51,9 +51,10 @@ def test_a_command_that_is_no_number_is_refused(command):
         env.drive(*command)
 
 
-def test_the_default_task_cannot_be_driven(walker, cli):
-    assert "--agent cpg" in cli.refusal("evaluate", walker.path, "--drive", 0.1, 0, 0)
-    assert "--agent cpg" in cli.refusal("record", walker.path, "--out", "a.mp4", "--drive", 0.1, 0, 0)
+def test_the_default_task_cannot_be_driven(cli):
+    run = quadruped.train(steps=1).path
+    assert "--agent cpg" in cli.refusal("evaluate", run, "--drive", 0.1, 0, 0)
+    assert "--agent cpg" in cli.refusal("record", run, "--out", "a.mp4", "--drive", 0.1, 0, 0)
     with pytest.raises(quadruped.InputError, match="make_env"):
         quadruped.evaluate(quadruped.load("crawler").policy)
 

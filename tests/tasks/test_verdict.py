@@ -73,7 +73,7 @@ def test_feet_are_named(chosen, words, crawler):
     assert feet_in_words(crawler, np.array(chosen, bool)) == words
 
 
-def test_a_run_is_judged_in_its_own_world(cli):
+def test_a_run_is_judged_in_its_own_world(in_mujoco, cli):
     options = ["--set", "world.slope_deg=40", "--set", "world.friction=0.5", "--minutes", 0.5, "--out"]
     printed = cli("train", *options, "run")
     assert "does not walk" in printed and "a world with friction=0.5, slope_deg=40" in printed
@@ -85,7 +85,7 @@ def test_a_run_is_judged_in_its_own_world(cli):
     assert "slope_deg=40" in cli("compare", "--seeds", 1, *options, "study")
 
 
-def test_a_users_reward_is_judged_by_its_return(cli):
+def test_a_users_reward_is_judged_by_its_return(in_mujoco, cli):
     name = "troublesome:backwards"
     printed = cli("train", "--agent", "planner", "--reward", name, "--minutes", 3, "--out", "run")
     verdict = printed.splitlines()[1]
