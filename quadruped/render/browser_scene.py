@@ -91,6 +91,7 @@ class Scene:
                 color=np.array(rgb, float),
                 flat_shading=True,
                 side="double",
+                receive_shadow=False,  # its own would stripe it
             )
         return body
 
@@ -102,10 +103,12 @@ class Scene:
             self._caps = self._server.scene.add_batched_meshes_simple(
                 "/bumps",
                 vertices_m / self._radius_m,
-                faces[:, ::-1],
+                faces,
                 np.tile((1.0, 0.0, 0.0, 0.0), (len(tops), 1)),
                 tops,
                 batched_colors=BUMP_SHADE * np.mean(TILE_RGBS, axis=0),
                 lod="off",
+                flat_shading=True,
+                cast_shadow=False,
             )
         self._caps.batched_positions = tops
