@@ -36,7 +36,8 @@ class Window:
                 "No window can be opened: there is no display here, or it has no OpenGL. "
                 "Use 'quadruped play RUN --browser', or make a video with 'quadruped record RUN --out gait.mp4'."
             )
-        print(KEYS, flush=True)
+        if controls:
+            print(KEYS, flush=True)
 
     def show(self, elapsed_s: float, state: State, bumps: Bumps | None) -> None:
         self._unshown_s += elapsed_s

@@ -3,6 +3,7 @@
 import ast
 import string
 from collections.abc import Mapping, Sequence
+from types import ModuleType
 from typing import Any
 
 import simpleeval
@@ -67,6 +68,9 @@ def harmless_symbols() -> dict[str, Any]:
     python = symbols["python"]
     for name in ("type", "vars"):
         dict.pop(python, name)
+    for table in (symbols, symbols["math"]):  # from Python 3.15, math has a module in it
+        for name in [name for name, value in table.items() if isinstance(value, ModuleType)]:
+            dict.pop(table, name)
     # simpleeval refuses the first two themselves, but on plain data they tell nothing.
     python.update(isinstance=lambda value, kinds: isinstance(value, kinds), repr=lambda value: repr(value))
     python.update(range=_short_range)

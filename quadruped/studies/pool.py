@@ -55,7 +55,8 @@ def _local(workers: int) -> Iterator[Pool]:
 @contextmanager
 def _cluster(address: str, tell: Tell) -> Iterator[Pool]:
     distributed = import_extra("distributed", "cluster")
-    logging.getLogger("distributed").handlers = [logging.NullHandler()]  # it logs a traceback for a lost connection
+    for handler in logging.getLogger("distributed").handlers:  # it logs a traceback for a lost connection
+        handler.setLevel(logging.CRITICAL + 1)
     try:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as error:

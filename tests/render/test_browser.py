@@ -11,7 +11,7 @@ import gymnasium
 import numpy as np
 import psutil
 import pytest
-from helpers import assert_same_run, need, needs_posix, saved, start, urdf_text, wait_until
+from helpers import ENGINES, assert_same_run, need, needs_posix, saved, start, urdf_text, wait_until
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -62,7 +62,7 @@ def test_it_shows_the_robot_and_is_driven_paused_and_closed(page):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     limits = quadruped.load("crawler").policy.limits
-    with playing("crawler", "--port", 0) as (process, address):
+    with playing("crawler", "--port", 0, "--engine", ENGINES[0]) as (process, address):
         page.goto(address)
         wait_until(lambda: velocities(page)[1, 0] > 0.9 * limits.forward_m_s)
         wait_until(lambda: orange_share(page) > 0.01)  # it is metres from its start, so the camera has followed
