@@ -47,9 +47,9 @@ class Order:
             raise InputError(f"--format {self.format} holds the joints' own angles. Leave out --servos.")
 
     def templates(self) -> dict[Path, str]:
-        """The files to write, each with its template."""
+        """The files to write, each with its template. A CSV needs none."""
         if self.format != "c":
-            return {self.out: {"python": "gait.py", "opencat": "skill.h"}.get(self.format, "")}
+            return {self.out: "skill.h" if self.format == "opencat" else "gait.py"}
         if self.out.suffix == ".h":
             return {self.out: "gait.h", self.out.with_suffix(".ino"): "gait.ino"}
         # The Arduino IDE wants a sketch in a folder of its own name.
@@ -154,5 +154,5 @@ def _servo_file(robot: Robot, given: Path | None, notes: list[str]) -> ServoFile
         notes.append(f"The servos are those of {path}.")
     else:
         write_first(path, robot)
-        notes.append(f"Wrote {path}, with each servo centred in the stance. Calibrate it, and export again.")
+        notes.append(f"Wrote {path}, with each servo centred in the stance. Once it is calibrated, export anew.")
     return read_servos(path, robot)

@@ -83,17 +83,21 @@ class ServoFile(NamedTuple):
         """Raises InputError, with the joint and the fix, if a gait between these angles would pass a servo's ends."""
         for (joint, servo), ends_rad in zip(self.by_joint.items(), zip(low_rad, high_rad)):
             shortest_us, longest_us = sorted(round(servo.pulse_us(end_rad)) for end_rad in ends_rad)
-            if servo.min_us <= shortest_us and longest_us <= servo.max_us:
-                continue
-            spare_us = (servo.max_us - servo.min_us) - (longest_us - shortest_us)
-            centred_us = servo.centre_us + servo.min_us + spare_us // 2 - shortest_us
-            refit = f"refit its horn so that centre_us is near {centred_us}, " * (spare_us >= 0)
-            room_rad = sorted(map(servo.angle_rad, (servo.min_us, servo.max_us)))
-            raise InputError(
-                f"The gait needs pulses of {shortest_us} to {longest_us} us at '{joint}', but {self.path} allows "
-                f"{servo.min_us} to {servo.max_us}. Widen those if the servo can turn that far, {refit}or train with "
-                f"that joint's robot.range within [{room_rad[0] + 0.005:.2f}, {room_rad[1] - 0.005:.2f}]."
-            )
+            if shortest_us < servo.min_us or longest_us > servo.max_us:
+                raise InputError(
+                    f"The gait needs pulses of {shortest_us} to {longest_us} us at '{joint}', but {self.path} allows "
+                    f"{servo.min_us} to {servo.max_us}. {_fixes(servo, shortest_us, longest_us)}"
+                )
+
+
+def _fixes(servo: Servo, shortest_us: int, longest_us: int) -> str:
+    fixes = ["Widen those if the servo can turn that far"]
+    if longest_us - shortest_us <= servo.max_us - servo.min_us:
+        off_middle_us = (shortest_us + longest_us - servo.min_us - servo.max_us) // 2
+        fixes.append(f"refit its horn so that centre_us is near {servo.centre_us - off_middle_us}")
+    low_rad, high_rad = sorted(map(servo.angle_rad, (servo.min_us, servo.max_us)))
+    inside = f"[{np.ceil(100 * low_rad) / 100:g}, {np.floor(100 * high_rad) / 100:g}]"
+    return f"{', '.join(fixes)}, or train with that joint's robot.range within {inside}."
 
 
 def toml_key(joint: str) -> str:

@@ -127,7 +127,10 @@ def _require_obeyed(config: RunConfig, layers: list[Mapping[str, Any]]) -> None:
 
 
 def with_paths_from(folder: Path, layer: Mapping[str, Any]) -> dict[str, Any]:
-    """The layer with the robot's paths made absolute, so that a saved config finds them from anywhere."""
+    """The layer with the robot's paths made absolute, so that a saved config finds them from anywhere.
+
+    The robot's file starts from `folder`, and a package from where the user is.
+    """
     located = expanded(layer)
     if not isinstance(located.get("robot"), Mapping):
         return located
@@ -135,9 +138,7 @@ def with_paths_from(folder: Path, layer: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(robot.get("file"), str) and robot["file"] not in defaults.BUNDLED_ROBOTS:
         robot["file"] = os.path.abspath(folder / Path(robot["file"]).expanduser())  # noqa: PTH100 - links are kept
     if isinstance(robot.get("packages"), Mapping):
-        robot["packages"] = {
-            name: str((folder / Path(str(to)).expanduser()).resolve()) for name, to in robot["packages"].items()
-        }
+        robot["packages"] = {name: str(Path(str(to)).resolve()) for name, to in robot["packages"].items()}
     return located
 
 

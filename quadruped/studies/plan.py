@@ -76,12 +76,7 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
     for file, agent, variant in itertools.product(study.robots, study.agents, list(_variants(study))):
         agent = variant.get("agent.name", agent)
         settings = _own_settings(agent, study.set | variant, known)
-        if "gymnasium_id" in settings:
-            raise InputError("A study compares gaits, so it needs the robot's environment.")
-        is_beside = file not in BUNDLED and os.path.isfile(robots_folder / file)  # noqa: PTH113
-        base = {"robot": str(robots_folder / file) if is_beside else file, "agent": agent, "minutes": study.minutes}
-        layers = ({"curve_trials": TRIALS}, base, nested(settings))
-        config = RunConfig.from_layers(*(with_paths_from(Path(), layer) for layer in layers))
+        config = _config(_found(file, robots_folder), agent, study.minutes, settings)
         key = json.dumps(config.robot, sort_keys=True)
         if key not in bodies:
             bodies[key] = load_robot(config.robot_file, config.settings_of("robot"))
@@ -94,6 +89,19 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
         varied = [key for key in given if key in variant]
         cells.setdefault(cell, Job(cell, robot.name, {"robot.file": file} | given, varied, versions, config, robot))
     return list(cells.values())
+
+
+def _found(file: str, folder: Path) -> str:
+    """A robot's file is looked for in `folder`, and then where the user is."""
+    is_in_folder = file not in BUNDLED and os.path.isfile(folder / file)  # noqa: PTH113 - a long name is no error
+    return str(folder / file) if is_in_folder else file
+
+
+def _config(robot: str, agent: str, minutes: float | None, settings: Mapping[str, Any]) -> RunConfig:
+    if "gymnasium_id" in settings:
+        raise InputError("A study compares gaits, so it needs the robot's environment.")
+    base = {"robot": robot, "agent": agent, "minutes": minutes, "curve_trials": TRIALS}
+    return RunConfig.from_layers(with_paths_from(Path(), base), with_paths_from(Path(), nested(settings)))
 
 
 def _labelled(jobs: list[Job]) -> list[Job]:

@@ -36,17 +36,16 @@ class Study(Settings):
 
     def require_obeyed(self) -> None:
         """Raises InputError for a setting that another would override in every run."""
-        in_every_variant = {key for key in self.variants[0] if all(key in variant for variant in self.variants)}
-        keys = {*self.set, *self.vary, *(key for variant in self.variants for key in variant)}
+        in_variants = {key for variant in self.variants for key in variant}
+        keys = {*self.set, *self.vary, *in_variants}
         for key in sorted(keys & OPTIONS.keys()):
             raise InputError(f"A study does not take '{key}' as a setting. Use {OPTIONS[key]}.")
-        if "agent.name" in self.set or (
-            "agents" in self.model_fields_set and "agent.name" in {*self.vary, *in_every_variant}
-        ):
+        varies_agent = "agent.name" in self.vary or all("agent.name" in variant for variant in self.variants)
+        if "agent.name" in self.set or (varies_agent and "agents" in self.model_fields_set):
             raise InputError("Name the agents once, with --agents.")
         if self.minutes and keys & BUDGETS:
             raise InputError(f"The budget is given twice, as minutes and as the setting '{min(keys & BUDGETS)}'.")
-        for key in sorted(self.vary.keys() & {*self.set, *(key for variant in self.variants for key in variant)}):
+        for key in sorted(self.vary.keys() & {*self.set, *in_variants}):
             raise InputError(f"'{key}' is both varied and set. Leave out one.")
 
 

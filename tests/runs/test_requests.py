@@ -162,7 +162,9 @@ def test_a_full_disk_at_the_first_save_is_no_dead_end():
 
 
 def test_a_video_on_a_full_disk_gets_one_plain_line():
-    message, status = with_a_small_disk(300_000, "record", "crawler", "--out", "gait.gif", "--seconds", 60, "--engine", "mujoco")
+    message, status = with_a_small_disk(
+        300_000, "record", "crawler", "--out", "gait.gif", "--seconds", 60, "--engine", "mujoco"
+    )
     assert (message, status) == ("error: gait.gif could not be written. The disk may be full.\n", 1)
     assert not list(Path().iterdir())
 
