@@ -140,7 +140,8 @@ def test_a_gait_is_the_same_on_every_heading(engine):
     assert walked(0.4) == pytest.approx(walked(0.0), rel=0.1)
 
 
-def test_a_trot_has_the_same_speed_in_both_engines_and_at_a_fine_step():
+def test_a_trot_has_the_same_speed_in_both_engines_and_at_a_fine_step(monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 6.0)
     reference = quadruped.evaluate(trot()).path_speed_m_s
     for settings in ({"engine": "mujoco"}, {"physics_hz": 960}):
         assert quadruped.evaluate(trot(), **settings).path_speed_m_s == pytest.approx(reference, rel=0.15)

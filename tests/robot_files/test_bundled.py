@@ -56,7 +56,7 @@ def test_the_stored_robot_is_what_its_file_gives(name):
         ("joint/origin", "xyz", "0.03 0.06 0", "robot.mirror"),
     ],
 )
-def test_the_stored_robot_is_stale_when_its_file_changes(name, path, attribute, value, place):
+def test_the_stored_robot_is_stale_when_its_file_changes(name, path, attribute, value, place, in_mujoco):
     tree = urdf_tree(name)
     tree.find(path).set(attribute, value)
     assert place in differences(quadruped.load_robot(name), quadruped.load_robot(saved(tree)))

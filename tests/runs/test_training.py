@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, assert_same_run, needs_posix, saved, start, urdf_text, wait_until
+from helpers import ENGINES, ROOT, assert_same_run, needs_posix, saved, start, urdf_text, wait_until
 
 import quadruped
 from quadruped.agents.features import FEATURES
@@ -22,7 +22,7 @@ RESUMED = [
     *(("actor-critic", {"agent.critic": name, "agent.actor": name, "agent.merge_entropy": 1}) for name in FEATURES),
     ("actor-critic", {"agent.mirror": False, "env.imu": True}),
     ("planner", {"world.randomize": True, "env.imu": True}),
-    ("actor-critic", {"env.engine": "mujoco", "world.randomize": True}),
+    *(("actor-critic", {"env.engine": engine, "world.randomize": True}) for engine in ENGINES),
 ]
 
 
@@ -34,7 +34,7 @@ def test_the_default_agent_learns_to_walk_from_scratch(walker):
 
 
 @pytest.mark.parametrize(("agent", "settings"), RESUMED, ids=str)
-def test_a_resumed_run_ends_where_an_unbroken_one_does(agent, settings):
+def test_a_resumed_run_ends_where_an_unbroken_one_does(agent, settings, in_mujoco):
     quadruped.train(agent=agent, steps=420, settings=QUICK | settings, out="whole")
     quadruped.train(agent=agent, steps=97, settings=QUICK | settings, out="parts")
     for steps in (300, 377, 420):
@@ -163,7 +163,9 @@ def test_a_run_with_a_pickle_or_from_a_later_release_is_refused(walker, cli):
     assert "Upgrade" in cli.refusal("evaluate", run)
 
 
-def test_a_gait_is_tried_on_another_body_with_the_same_joints(walker, cli):
+def test_a_gait_is_tried_on_another_body_with_the_same_joints(walker, cli, monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 8.0)
+
     def speed(*options):
         return cli.json("evaluate", walker.path, *options)["path_speed_m_s"]
 

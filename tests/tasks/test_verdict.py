@@ -74,7 +74,8 @@ def test_feet_are_named(chosen, words, crawler):
     assert feet_in_words(crawler, np.array(chosen, bool)) == words
 
 
-def test_a_run_is_judged_in_its_own_world(cli):
+def test_a_run_is_judged_in_its_own_world(cli, monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 6.0)
     options = ["--set", "world.slope_deg=40", "--set", "world.friction=0.5", "--minutes", 0.5, "--out"]
     printed = cli("train", *options, "run")
     assert "does not walk" in printed and "a world with friction=0.5, slope_deg=40" in printed
