@@ -51,11 +51,13 @@ def run_command(line, cli):
         arguments += ["--minutes", "0.2"]
     if options.script in ("play", "record"):
         arguments += ["--seconds", "0.4"]
+    if options.script == "play":  # the window is slow to open with no graphics card, and has its own tests
+        arguments += ["--port", "0"]
     cli(*arguments)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
-def test_the_examples_run(page, cli, display):
+def test_the_examples_run(page, cli):
     text = page.read_text()
     for block in BLOCK.finditer(text):
         language, code = block[1], shortened(block[2])

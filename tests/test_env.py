@@ -34,7 +34,7 @@ def episode_return(policy):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_passes_gymnasiums_checker_without_warnings(engine, display):
     with warnings.catch_warnings(action="error"), gymnasium.make(ID, engine=engine, imu=True) as env:
-        check_env(env.unwrapped)
+        check_env(env.unwrapped, skip_render_check=engine != ENGINES[0])  # the viewers serve both engines
 
 
 def test_sync_and_async_vector_environments_agree():

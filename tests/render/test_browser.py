@@ -28,7 +28,7 @@ def chromium():
 
 @pytest.fixture
 def page(chromium):
-    with chromium.new_page(viewport={"width": 800, "height": 520}, device_scale_factor=0.5) as opened:
+    with chromium.new_page(viewport={"width": 800, "height": 520}, device_scale_factor=0.3) as opened:
         opened.set_default_timeout(40_000)
         yield opened
 
