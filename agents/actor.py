@@ -20,7 +20,7 @@ Deviation = Annotated[float, Field(ge=0.001, le=10)]
 
 class ActorSettings(FeatureSettings):
     actor: FeatureName = "linear"
-    sigma_min: Deviation = 0.1
+    sigma_min: Deviation = 0.05
     sigma_start: Deviation = 0.33
     sigma_max: Deviation = 0.5
     recoil: Annotated[float, Field(ge=0, lt=1)] = 0.93  # at first, a joint aims at minus this times its angle
@@ -33,6 +33,18 @@ class ActorSettings(FeatureSettings):
         if not self.sigma_min < self.sigma_start < self.sigma_max:
             raise ValueError("sigma_start must be between sigma_min and sigma_max")
         return self
+
+    @property
+    def features_in_use(self) -> tuple[FeatureName, ...]:
+        return self.critic, self.actor
+
+    def unused(self) -> dict[str, str]:
+        unused = super().unused()
+        if self.actor != "linear":
+            unused["recoil"] = "a linear actor"
+        if self.bounds != "resample":
+            unused["truncation"] = "resampled draws"
+        return unused
 
 
 class GaussianActor(Saved):

@@ -8,10 +8,13 @@ import numpy as np
 from numba import njit
 from pydantic import Field
 
+from quadruped.errors import InputError
+
 from .actor import ActorSettings, GaussianActor
 from .critic import Critic
-from .features import FEATURES, Experience, FeatureName
+from .features import FEATURES, Experience
 from .protocol import Policy, TaskSpec
+from .restarts import Restarts
 from .saved import Saved
 from .shared_weights import SharedWeights
 from .spaces import BoxActions, States
@@ -22,6 +25,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 ERROR_MEMORY_STEPS = 200
 MAX_DEVIATIONS = 3.0
+STARTS = 5  # with shared weights, which show within a start what they will come to
 # A pose pays off within a step or two. In most other tasks an action's effect comes slowly.
 OTHER_TASKS = {
     "discount": 0.98,
@@ -37,7 +41,6 @@ OTHER_TASKS = {
 
 
 class ActorCriticSettings(ActorSettings):
-    critic: FeatureName = "grid"
     discount: Annotated[float, Field(ge=0, lt=1)] = 0.75
     critic_rate: Share = 0.1
     actor_rate: Rate = 0.6
@@ -45,6 +48,7 @@ class ActorCriticSettings(ActorSettings):
     trace: Share = 0.5  # lambda: what is left of an eligibility a step later; 0 turns traces off
     halving_steps: Annotated[float, Field(gt=0)] = 2000.0  # after which the actor's rate has halved
     mirror: bool = False  # whether left and right share their weights; by default, wherever they can
+    starts: Annotated[int, Field(ge=1, le=100)] = 1  # of which it goes on with the best
 
 
 class ActorCritic(Saved):
@@ -57,6 +61,7 @@ class ActorCritic(Saved):
         "steps": "steps",
         "error_mean": "error_mean",
         "error_variance": "error_variance",
+        "restarts": "restarts",
     }
     Settings: type[ActorCriticSettings] = ActorCriticSettings
     has_one_actor: ClassVar[bool] = True
@@ -72,7 +77,10 @@ class ActorCritic(Saved):
         self.actor = self.make_actor(states, BoxActions(task.action_space))
         self.shared = SharedWeights(task, self.actor) if self.settings.mirror else None
         self.trace = np.zeros_like(self.actor.theta)  # of d ln pi / d theta
-        self.steps = 0
+        if self.settings.starts > 1 and self.actor.features.adapts:
+            raise InputError("agent.starts needs an actor whose features stay as they are. Leave it out.")
+        self.restarts = Restarts(self.settings.starts, [self.actor.theta, self.critic.w])
+        self.steps = 0  # that the present weights have learned from
         self.error_mean = 0.0
         self.error_variance = 0.0
 
@@ -102,6 +110,8 @@ class ActorCritic(Saved):
         if self.shared:
             self.shared.average(actor.theta)
         self._adapt_features(state, transition, next_state)
+        if self.restarts.is_choosing:
+            self.steps = self.restarts.count(transition.reward, self.steps, [actor.theta, critic.w])
 
     def policy_gradient(self, delta: float) -> np.ndarray:
         """The direction in which theta moves: the TD error times the eligibility's trace."""
@@ -109,6 +119,7 @@ class ActorCritic(Saved):
 
     def policy(self) -> Policy:
         policy = copy.deepcopy(self.actor)
+        self.restarts.recall_best([policy.theta])
         if self.targets_poses:
             policy.find_mode()
         return policy
@@ -124,6 +135,8 @@ class ActorCritic(Saved):
         can_mirror = task.mirror_order is not None and asked.actor == "linear" and self.has_one_actor
         if asked.mirror or (can_mirror and "mirror" not in given):
             defaults = defaults | self.mirror_defaults | {"mirror": True}
+            if task.targets_poses and self.mirror_defaults:
+                defaults["starts"] = STARTS
         return self.Settings.checked(defaults | given, "agent.")
 
     def _actor_rates(self) -> np.ndarray:

@@ -1,5 +1,8 @@
-"""The built-in policies as arrays, and back."""
+"""The built-in policies: as arrays and back, and the environments that they fit."""
 
+import math
+
+from quadruped.errors import InputError
 from quadruped.files import Arrays
 
 from .actor import GaussianActor
@@ -9,7 +12,7 @@ from .cycle import CyclePolicy
 from .features import FEATURES
 from .mixture_actor_critic import MixtureActor
 from .network import NetworkPolicy
-from .protocol import Policy
+from .protocol import Policy, TaskSpec
 from .saved import Saved, rebuilt
 from .spaces import BoxActions, States
 from .tables import GreedyPolicy
@@ -34,3 +37,27 @@ def policy_from(arrays: Arrays) -> Policy:
     """The policy that gave these arrays. Raises FormatError if none did."""
     policy: Policy = rebuilt(arrays, POLICIES + PARTS)
     return policy
+
+
+def require_fit(policy: Policy, task: TaskSpec) -> None:
+    """Raises InputError if a built-in policy would misread the task's observations, or play at another pace."""
+    size = math.prod(task.observation_space.shape or ())
+    if not _can_observe(policy, size):
+        raise InputError(
+            f"This gait was not trained on observations of {size} numbers. "
+            "Give it the task and the imu that it was trained with, as its run's make_env() does."
+        )
+    if isinstance(policy, DrivenPolicy) and not math.isclose(policy.mixer.period_s, task.period_s):
+        raise InputError(
+            f"This gait keeps time by acting every {policy.mixer.period_s:g} s. Leave out period_s, or train with it."
+        )
+
+
+def _can_observe(policy: Policy, size: int) -> bool:
+    if isinstance(policy, GaussianActor | GreedyPolicy):
+        return size == len(policy.states)
+    if isinstance(policy, NetworkPolicy):
+        return size == len(policy.weights[0]) - 1
+    if isinstance(policy, DrivenPolicy):
+        return size == policy.command_index + 3
+    return not isinstance(policy, CyclePolicy) or policy.heading_index < size

@@ -3,8 +3,11 @@
 import inspect
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Mapping
+from importlib.machinery import PathFinder
+from types import ModuleType
 from typing import Any
 
 from quadruped.errors import InputError, unknown
@@ -32,13 +35,28 @@ def code_name(code: Any) -> str:
 
 
 def import_named(name: str) -> Any:
-    """A user's `package.module:Name`, which may be in the current folder."""
-    if os.getcwd() not in sys.path:  # noqa: PTH109
-        sys.path.append(os.getcwd())  # noqa: PTH109
+    """A user's `package.module:Name`. As for a script, the current folder comes before the libraries."""
+    here = os.getcwd()  # noqa: PTH109
+    package = re.split("[.:]", name)[0]
+    mine = PathFinder.find_spec(package, [here])
+    if mine and mine.origin and _is_library(sys.modules.get(package)):
+        raise InputError(f"Cannot import '{name}': a library called {package} is in use. Rename {mine.origin}.")
+    if here not in sys.path:
+        sys.path.append(here)  # for what it imports later, where it must not hide what the libraries import
+    sys.path.insert(0, here)
     try:
         return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise InputError(f"Cannot import '{name}': {error}. Give package.module:Name.") from None
+    finally:
+        sys.path.remove(here)
+
+
+def _is_library(module: ModuleType | None) -> bool:
+    if module is None:
+        return False
+    file = getattr(module, "__file__", None) or sys.base_prefix  # a built-in module has none
+    return "site-packages" in file or (module.__name__ in sys.stdlib_module_names and file.startswith(sys.base_prefix))
 
 
 def agent_class(agent: str | type) -> Any:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from quadruped.errors import InputError
 
-from .features import FEATURES, FeatureName, Features, FeatureSettings
+from .features import FEATURES, Features, FeatureSettings
 from .protocol import Policy, TaskSpec
 from .saved import Saved
 from .spaces import States, action_table
@@ -19,7 +19,6 @@ MAX_WEIGHTS = 2**21
 
 
 class TableSettings(FeatureSettings):
-    critic: FeatureName = "grid"
     levels: Annotated[int, Field(ge=2, le=4096)] = 2  # of each joint's target
 
 

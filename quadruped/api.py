@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from quadruped import defaults
+from quadruped.paths import PathLike, user_path
 from quadruped.robot_files.load import RobotLike
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.loop import Trainer
-from quadruped.runs.request import PathLike, Request
+from quadruped.runs.request import Request
 from quadruped.runs.run import Run as SavedRun
 from quadruped.runs.training import train_request
 from quadruped.tasks.step import Reward
@@ -23,7 +23,7 @@ class Run(SavedRun):
     def record(
         self,
         out: PathLike,
-        seconds: float = defaults.VIDEO_S,
+        seconds: float | None = None,
         montage: bool = False,
         drive: Sequence[float] | None = None,
         **changes: Any,
@@ -31,7 +31,7 @@ class Run(SavedRun):
         """Write an .mp4, a .gif or a film strip's .png. `changes` are to the environment's arguments."""
         from quadruped.runs.recording import record
 
-        path = Path(out).expanduser()
+        path = user_path(out)
         record(self, path, seconds, montage, drive=drive, **changes)
         return path
 
@@ -40,7 +40,7 @@ class Run(SavedRun):
         from quadruped.reports.page import REPORT, write_page
 
         default = Path(REPORT) if self.folder.is_bundled else self.path / REPORT
-        path = Path(out or default).expanduser()
+        path = user_path(out or default)
         write_page(path, runs=[self])
         return path
 
@@ -55,8 +55,8 @@ class Run(SavedRun):
         """Write the gait for a robot, as `quadruped export` does, and return the files."""
         from quadruped.export.files import Order, export
 
-        servo_path = Path(servos).expanduser() if servos else None
-        exported = export(self, Order(format, Path(out).expanduser(), open_loop, driver, servo_path))
+        servo_path = user_path(servos) if servos else None
+        exported = export(self, Order(format, user_path(out), open_loop, driver, servo_path))
         for note in exported.notes:
             logging.getLogger("quadruped").warning(note)
         return exported.paths
@@ -102,9 +102,9 @@ def train(
         reward=reward,
         options={"gymnasium_id": env, "env": {"engine": engine}, "seed": seed, "minutes": minutes, "steps": steps},
         settings=settings or {},
-        file=Path(config).expanduser() if config else None,
+        file=user_path(config) if config else None,
         resumed=RunFolder.find(Path(resume)) if resume else None,
-        out=Path(out).expanduser() if out else None,
+        out=user_path(out) if out else None,
     )
     starts = [on_start] if on_start else []
     with ExitStack() as stack:

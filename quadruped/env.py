@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import gymnasium
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from quadruped import defaults
 from quadruped.agents.protocol import Lesson, TaskSpec
@@ -40,6 +40,12 @@ class EnvSettings(Settings):
     episode_s: Annotated[float, Field(ge=1, le=3600)] = 20.0
     imu: bool = False
 
+    @model_validator(mode="after")
+    def _is_for_its_engine(self) -> Self:
+        if self.solver_iterations and self.engine != "bullet":
+            raise ValueError("solver_iterations is for Bullet, and MuJoCo's solver needs none. Leave it out")
+        return self
+
     @property
     def action_s(self) -> float:
         """The period, whether or not it is set."""
@@ -47,18 +53,18 @@ class EnvSettings(Settings):
 
     def resolved_for(self, robot: Robot) -> Self:
         """With the defaults that depend on the robot and the task filled in."""
-        physics_hz = self.physics_hz or default_hz(robot, TASKS[self.task].least_hz[self.engine])
-        iterations = self.solver_iterations or default_iterations(robot)
+        physics_hz = self.physics_hz or TASKS[self.task].default_hz(robot, self.engine)
+        iterations = (self.solver_iterations or default_iterations(robot)) if self.engine == "bullet" else None
         return self.model_copy(
             update={"physics_hz": physics_hz, "solver_iterations": iterations, "period_s": self.action_s}
         )
 
     def in_engine(self, engine: str, robot: Robot) -> Self:
         """For another engine. A rate that was the default for this one becomes the default for that."""
-        unset = self.model_copy(update={"physics_hz": None})
-        usual_hz = unset.resolved_for(TASKS[self.task].robot_for(robot)).physics_hz
-        kept = unset if self.physics_hz == usual_hz else self
-        return self.checked(kept.model_dump() | {"engine": engine}, "env.")
+        # Up to run format 3, Bullet had the plain rate on every task.
+        usual_hz = (TASKS[self.task].default_hz(robot, self.engine), default_hz(robot))
+        kept = self.model_copy(update={"physics_hz": None}) if self.physics_hz in usual_hz else self
+        return self.checked(kept.model_dump() | {"engine": engine, "solver_iterations": None}, "env.")
 
 
 class Frame(NamedTuple):
@@ -93,7 +99,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self.task = TASKS[given.task](load_robot(robot), given.imu, self.period_s, reward)
         self.robot = self.task.robot
         self.settings = given.resolved_for(self.robot)
-        assert self.settings.physics_hz and self.settings.solver_iterations
+        assert self.settings.physics_hz
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": 1 / self.period_s}
         self.observers: list[Callable[[Frame], None]] = []
@@ -163,6 +169,8 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         """`options` may have a `command`, as `drive` takes it, or an agent's whole `lesson`."""
         super().reset(seed=seed)
+        for name in (options or {}).keys() - {"command", "lesson"}:
+            raise unknown("option of reset", str(name), ["command"])
         lesson: Lesson | None = (options or {}).get("lesson")
         command = lesson.command if lesson else (options or {}).get("command")
         jitter_rad = self.np_random.uniform(-RESET_JITTER_RAD, RESET_JITTER_RAD, len(self.robot.joints))
@@ -276,7 +284,9 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         commands_rad = self._controller.commands_rad(targets_rad)
         track = self._advance_observed(commands_rad) if self.observers else physics.advance(commands_rad)
         footfalls = self._footing.measure(track, episode.conditions.bumps)
-        return Movement(action, self.task.command, track, footfalls, physics.effort(commands_rad, track))
+        return Movement(
+            action, self.task.command, track, footfalls, physics.effort(commands_rad, track), physics.has_diverged
+        )
 
     def _advance_observed(self, commands_rad: np.ndarray) -> np.ndarray:
         physics = self.physics

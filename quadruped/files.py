@@ -16,8 +16,9 @@ from quadruped.errors import HeldOpenError, InputError
 
 Arrays = dict[str, np.ndarray]
 
-FORMAT = 3  # of a run's files
+FORMAT = 4  # of a run's files
 MAX_ARRAY_FILE_BYTES = 2**30  # unpacked
+PARTIAL = ".partial-"  # starts the name of what is still being written
 REPLACING_WAITS_S = (0.01, 0.03, 0.1)
 SYSTEM_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # that a file manager leaves in any folder
 SPREADSHEET_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -27,7 +28,7 @@ SPREADSHEET_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def replacing(path: Path, scratch_suffix: str = "") -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{path.name}{scratch_suffix}")
+    scratch = path.with_name(f"{PARTIAL}{path.name}{scratch_suffix}")
     try:
         scratch.touch()
     except OSError as error:

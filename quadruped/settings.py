@@ -17,6 +17,10 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
+    def unused(self) -> dict[str, str]:
+        """Those of its settings that have no effect beside the others, each with what it is for."""
+        return {}
+
     @classmethod
     def checked(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
         """Build the settings, or raise an InputError about the first fault."""
@@ -28,7 +32,7 @@ class Settings(BaseModel):
             name = prefix + ".".join(path)
             cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
             if not path:
-                raise InputError(f"Bad {prefix}* settings: {cause}.") from None
+                raise InputError(f"Bad {prefix}* settings: {cause}." if prefix else f"Bad settings: {cause}.") from None
             if fault["type"] == "missing":
                 raise InputError(f"{name} is missing.") from None
             if fault["type"] != "extra_forbidden":

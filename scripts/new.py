@@ -11,7 +11,7 @@ from quadruped.scripts.main import main_of
 
 
 def run(options: Namespace) -> None:
-    path = options.file.expanduser()
+    path = options.file
     given = {name: value for name in Options.model_fields if (value := getattr(options, name)) is not None}
     made = write_robot(path, given)
     body = " x ".join(f"{side_m:.3g}" for side_m in made.body_m)

@@ -9,6 +9,7 @@ from typing import NoReturn
 from quadruped import defaults
 from quadruped.agents.registry import AGENTS
 from quadruped.errors import InputError
+from quadruped.paths import user_path
 
 BUNDLED = " or ".join(defaults.BUNDLED_ROBOTS)
 ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF or xacro file"
@@ -88,8 +89,8 @@ def _record(parser: ArgumentParser) -> None:
     """Record a run's gait as a video or a film strip. It needs no display."""
     add = parser.add_argument
     _add_run(parser)
-    add("--out", type=Path, required=True, metavar="FILE", help=".mp4, .gif, or .png for a film strip")
-    add("--seconds", type=float, default=defaults.VIDEO_S, metavar="S", help="default: %(default)g")
+    add("--out", type=path, required=True, metavar="FILE", help=".mp4, .gif, or .png for a film strip")
+    add("--seconds", type=float, metavar="S", help=f"of a video (default: {defaults.VIDEO_S:g})")
     add("--montage", action="store_true", help="show several moments of training side by side")
     _add_drive(parser, "in place of a tour of commands")
     _add_conditions(parser)
@@ -100,7 +101,7 @@ def _inspect(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("robot", metavar="NAME|FILE", help=ROBOT_HELP)
     add("--json", action="store_true", help="print one JSON object, and draw no picture unless asked")
-    add("--picture", type=Path, metavar="FILE.png", help=f"default: {defaults.RUNS_FOLDER}/NAME-stance.png")
+    add("--picture", type=path, metavar="FILE.png", help=f"default: {defaults.RUNS_FOLDER}/NAME-stance.png")
     add("--write-settings", action="store_true", help="write the values to a TOML file beside the robot")
     _add_set(parser, "robot.forward=-y")
 
@@ -108,7 +109,7 @@ def _inspect(parser: ArgumentParser) -> None:
 def _new(parser: ArgumentParser) -> None:
     """Write a URDF from a few measurements. Lengths are in m and the mass in kg, or have a unit, as in 8cm."""
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE.urdf")
+    add("file", type=path, metavar="FILE.urdf")
     add("--kind", metavar="upright|sprawling", help="legs under it as a dog's (the default), or beside it as an ant's")
     add("--legs", metavar="4|6|8", help="default: 4")
     add("--joints", metavar="2|3", help="in each leg (default: 2)")
@@ -123,7 +124,7 @@ def _report(parser: ArgumentParser) -> None:
     """Write one self-contained HTML page about runs or studies."""
     add = parser.add_argument
     add("runs", nargs="+", metavar="RUN", help=f"run folders, study folders, {BUNDLED}")
-    add("--out", type=Path, metavar="FILE.html", help="default: report.html in the one folder given, or here")
+    add("--out", type=path, metavar="FILE.html", help="default: report.html in the one folder given, or here")
     _add_trusted_code(parser)
 
 
@@ -133,9 +134,9 @@ def _compare(parser: ArgumentParser) -> None:
     add("--agents", metavar="A,B", help=f"default: {defaults.AGENT}")
     add("--robots", "--robot", metavar="A,B", help=f"names or files (default: {defaults.ROBOT})")
     add("--minutes", type=float, metavar="M", help=f"robot time for each run ({MINUTES_HELP})")
-    add("--out", type=Path, required=True, metavar="DIR")
+    add("--out", type=path, required=True, metavar="DIR")
     _add_engine(parser)
-    add("--config", type=Path, metavar="FILE.toml", help="the study, which the other options override")
+    add("--config", type=path, metavar="FILE.toml", help="the study, which the other options override")
     _add_set(parser, "world.randomize=true")
     add("--vary", action="append", default=[], metavar="KEY=A,B", help="a setting, and values to try")
     _add_seeds_and_workers(parser)
@@ -146,7 +147,7 @@ def _reproduce(parser: ArgumentParser) -> None:
     """Make one of the papers' results as a figure and a table."""
     add = parser.add_argument
     add("name", choices=("gaits", "state-merging", "ablations"))
-    add("--out", type=Path, default=Path(defaults.RUNS_FOLDER, "reproduce"), metavar="DIR", help="default: %(default)s")
+    add("--out", type=path, default=Path(defaults.RUNS_FOLDER, "reproduce"), metavar="DIR", help="default: %(default)s")
     add("--minutes", type=float, metavar="M", help="robot time for each run (default: the paper's)")
     _add_engine(parser)
     _add_seeds_and_workers(parser)
@@ -157,11 +158,11 @@ def _export(parser: ArgumentParser) -> None:
     add = parser.add_argument
     _add_run(parser)
     add("--format", choices=defaults.EXPORT_FORMATS, required=True)
-    add("--out", type=Path, required=True, metavar="PATH", help="a new file; for c, a .h file or a folder")
-    add("--open-loop", action="store_true", help="export only the cycle of poses, which any agent has")
+    add("--out", type=path, required=True, metavar="PATH", help="a new file; for c, a .h file or a folder")
+    add("--open-loop", action="store_true", help="export only the forward cycle of poses, which any agent has")
     add("--driver", choices=defaults.DRIVERS, help="what the sketch's servos are wired to (default: pins)")
     add(
-        "--servos", type=Path, metavar="FILE.toml", help="your calibration; written if new (default: ROBOT-servos.toml)"
+        "--servos", type=path, metavar="FILE.toml", help="your calibration; written if new (default: ROBOT-servos.toml)"
     )
 
 
@@ -211,6 +212,13 @@ def _add_seeds_and_workers(parser: ArgumentParser) -> None:
     parser.add_argument("--seeds", type=positive, metavar="N", help="how many seeds")
     parser.add_argument("--first-seed", type=int, metavar="N", help=f"default: {defaults.SEED}")
     parser.add_argument("--workers", type=positive, metavar="N", help="processes (default: one for each core)")
+
+
+def path(text: str) -> Path:
+    try:
+        return user_path(text)
+    except InputError as error:  # whose message argparse would drop
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
 
 def positive(text: str) -> int:

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-from quadruped import defaults
 from quadruped.reports.reproduce import reproduce
 from quadruped.reports.terminal import print_table
 from quadruped.scripts.main import main_of
@@ -11,7 +10,7 @@ from quadruped.scripts.main import main_of
 def run(options: Namespace) -> None:
     given = {name: getattr(options, name) for name in ("seeds", "first_seed", "minutes")}
     plan = {name: value for name, value in given.items() if value is not None}
-    print_table(reproduce(options.name, options.out, plan, options.engine or defaults.ENGINE, options.workers))
+    print_table(reproduce(options.name, options.out, plan, options.engine, options.workers))
     print(f"Wrote {options.out / options.name}.png and {options.out / options.name}.csv")
 
 

@@ -15,7 +15,7 @@ def run(options: Namespace) -> None:
     trained = train(**arguments, settings=parse_pairs(options.set), progress=True)
     result = trained.evaluate()
     print(run_verdict(trained, result), flush=True)
-    save_figure(learning_curve(trained), trained.folder.curve)
+    save_figure(learning_curve(trained, result), trained.folder.curve)
     print(f"Learning curve: {trained.folder.curve}")
     if trained.subject.robot:
         print_commands(next_commands(trained, result))

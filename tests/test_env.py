@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -136,3 +137,31 @@ def test_the_gait_test_counts_only_travel_along_the_starting_heading():
     straight, circling = (gait_test(QuadrupedEnv(), trot(turn=turn)) for turn in (0, 0.8))
     assert straight.walks and straight.speed_m_s == pytest.approx(straight.path_speed_m_s, rel=0.05)
     assert not circling.walks and circling.path_speed_m_s > 0.5 * circling.leg_length_m
+
+
+def test_what_it_would_ignore_is_refused():
+    with pytest.raises(quadruped.InputError, match="Did you mean 'command'"):
+        QuadrupedEnv(task="drive").reset(options={"comand": (0, 0, 0)})
+    with pytest.raises(quadruped.InputError, match="for Bullet"):
+        QuadrupedEnv(engine="mujoco", solver_iterations=50)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_simulation_that_blows_up_ends_the_episode_where_it_was_last_sound(engine):
+    env = QuadrupedEnv(engine=engine)
+    expected = rollout(env, 0)
+    before_m = env.physics.row[:3].copy()
+    env.physics.push((1e12, 0, -1e12) if engine == "mujoco" else (np.nan, 0, 0))
+    observation, reward, terminated, _, info = env.step(np.zeros(8))
+    assert terminated and reward == -1 and np.isfinite(observation).all()
+    assert info["position"] == pytest.approx(before_m) and not list(Path().iterdir())
+    np.testing.assert_array_equal(rollout(env, 0), expected)
+
+
+def test_a_whole_somersault_within_one_action_is_a_fall():
+    env = QuadrupedEnv(engine="mujoco", period_s=1)
+    env.reset(seed=0)
+    env.physics.push((0, 0, 8))
+    env.physics._data.qvel[3] = 2 * np.pi
+    _, _, terminated, _, info = env.step(np.zeros(8))
+    assert terminated and info["tilt"] < 0.3

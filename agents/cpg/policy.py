@@ -18,6 +18,7 @@ from .mixer import Mixer
 HEADING_GAIN_HZ = 1.2  # rad/s of turn for each radian off the heading
 HEADING_LAG_S = 0.25  # of the filter that takes the body's wag out of the reading
 MOST_CORRECTION = 0.5  # of the limit on turning
+LARGEST = 1e6  # stands for an infinite command
 
 
 class DrivenPolicy(Saved):
@@ -53,7 +54,10 @@ class DrivenPolicy(Saved):
         self.heading_error_rad = 0.0
 
     def __call__(self, observation: Any) -> np.ndarray:
-        command = np.array(observation[self.command_index :], float)
+        observation = np.array(observation, float)
+        if not math.isfinite(observation.sum()):  # as in the exports, what is no number counts as 0
+            observation = np.nan_to_num(observation, posinf=LARGEST, neginf=-LARGEST)
+        command = observation[self.command_index :]
         if len(command) != 3:
             raise InputError("This gait must observe a command. Make its environment with the run's make_env().")
         shares = self._shares(command)

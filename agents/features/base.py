@@ -15,6 +15,15 @@ FeatureName = Literal["linear", "grid", "cmac", "rbf", "sigmoid", "instances", "
 
 ONE = np.ones(1)
 LEAST_NORM_SQUARED = 0.1
+USED_BY: dict[str, tuple[FeatureName, ...]] = {
+    "bias": ("linear",),
+    "cuts": ("grid", "clustered"),
+    "tilings": ("cmac",),
+    "tiles": ("cmac",),
+    "count": ("rbf", "sigmoid", "instances", "splitting"),
+    "width": ("rbf", "instances"),
+    "merge_entropy": ("clustered",),
+}
 
 
 class Active(NamedTuple):
@@ -29,13 +38,25 @@ class Active(NamedTuple):
 
 
 class FeatureSettings(Settings):
-    bias: Annotated[float, Field(ge=0, le=10)] = 0.03  # linear: the constant feature, beside each angle's -1 to 1
-    cuts: Annotated[int, Field(ge=1, le=1024)] = 2  # grid, clustered: the parts of each range
-    tilings: Annotated[int, Field(ge=1, le=64)] = 8  # cmac
-    tiles: Annotated[int, Field(ge=0, le=1024)] = 0  # cmac: across each range; 0 suits them to the dimensions
-    count: Annotated[int, Field(ge=2, le=4096)] = 256  # rbf, sigmoid; the most for instances, splitting
-    width: Annotated[float, Field(gt=0, le=10)] = 0.5  # rbf, instances: a distance, per dimension
-    merge_entropy: Annotated[float, Field(ge=0, le=1)] = 0.6  # clustered: merge at this entropy or below
+    critic: FeatureName = "grid"
+    bias: Annotated[float, Field(ge=0, le=10)] = 0.03  # the constant feature, beside each angle's -1 to 1
+    cuts: Annotated[int, Field(ge=1, le=1024)] = 2  # the parts of each range
+    tilings: Annotated[int, Field(ge=1, le=64)] = 8
+    tiles: Annotated[int, Field(ge=0, le=1024)] = 0  # across each range; 0 suits them to the dimensions
+    count: Annotated[int, Field(ge=2, le=4096)] = 256  # of features; the most, for those that grow
+    width: Annotated[float, Field(gt=0, le=10)] = 0.5  # a distance, per dimension
+    merge_entropy: Annotated[float, Field(ge=0, le=1)] = 0.6  # merge at this entropy or below
+
+    @property
+    def features_in_use(self) -> tuple[FeatureName, ...]:
+        return (self.critic,)
+
+    def unused(self) -> dict[str, str]:
+        return {
+            setting: f"{' or '.join(users)} features"
+            for setting, users in USED_BY.items()
+            if not any(name in users for name in self.features_in_use)
+        }
 
 
 class Experience(NamedTuple):

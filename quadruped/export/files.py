@@ -65,13 +65,11 @@ class Exported(NamedTuple):
 def export(run: Run, order: Order) -> Exported:
     """Raises InputError, with the cause and the fix, if the gait does not fit the format or the servos."""
     paths = list(order.templates())
-    for path in paths:
-        if path.exists():
-            raise InputError(f"{path} already exists, and may hold your changes. Remove it, or choose another --out.")
+    _require_free(paths, _servo_path(run.robot, order))
     notes: list[str] = []
     with run.make_test_env() as env:
-        blind = open_loop_of(env, run.policy)
-        gait = gait_test(env, blind.policy)
+        blind = open_loop_of(env, run.policy, is_cycle_alone=order.open_loop or order.format == "csv")
+    gait = _played(run, blind)
     if order.format == "csv":
         texts = [_table(env.robot, blind)]
     else:
@@ -83,6 +81,23 @@ def export(run: Run, order: Order) -> Exported:
     for path, text in zip(paths, texts):
         write_text(path, text)
     return Exported(paths, gait, notes)
+
+
+def _require_free(paths: list[Path], servo_path: Path) -> None:
+    servos = Path(str(servo_path.resolve()).casefold())  # as on Windows and macOS
+    for path in paths:
+        if path.exists():
+            raise InputError(f"{path} already exists, and may hold your changes. Remove it, or choose another --out.")
+        if Path(str(path.resolve()).casefold()).is_relative_to(servos):
+            raise InputError(f"{servo_path} is the file of your servos. Choose another --out.")
+
+
+def _played(run: Run, blind: OpenLoop) -> Gait:
+    """The gait test with no readings. A bare cycle has its own period, and takes no commands."""
+    is_cycle = isinstance(blind.policy, CyclePolicy)
+    with run.make_test_env(**{"period_s": blind.period_s} if is_cycle else {}) as env:
+        gait = gait_test(env, blind.policy)
+    return replace(gait, limits=None) if is_cycle else gait
 
 
 def _table(robot: Robot, gait: OpenLoop) -> str:
@@ -119,14 +134,14 @@ def _program_context(run: Run, env: QuadrupedEnv, blind: OpenLoop, order: Order,
         "robot": robot,
         "joints": len(robot.joints),
         "imu_spans_rad": [part.reach[0] for part in IMU] if env.settings.imu else [],
-        "period_s": env.period_s,
+        "period_s": blind.period_s if order.open_loop else env.period_s,
         "cycle_rad": robot.angles_rad(blind.poses),
         "easing": None if limits else env.task.easing,  # the drive task's targets go to the servos as they are
     }
     if order.format == "c":
         context |= _sketch_context(robot, order)
         notes += uno.fit_notes(program, len(robot.joints), context["driver"])
-    servos = _servo_file(robot, order.servos, notes)
+    servos = _servo_file(robot, _servo_path(robot, order), notes)
     if order.format == "c":
         servos.require_wired("pin" if context["driver"] == "pins" else "channel")
     actions = np.vstack([reach_of(policy, program, len(robot.joints)), blind.poses, robot.action_for(robot.stance_rad)])
@@ -146,8 +161,11 @@ def _sketch_context(robot: Robot, order: Order) -> dict[str, str]:
     return {"header": header.name, "driver": order.driver or ("pins" if has_pins else "pca9685")}
 
 
-def _servo_file(robot: Robot, given: Path | None, notes: list[str]) -> ServoFile:
-    path = given or Path(f"{file_name(robot.name)}-servos.toml")
+def _servo_path(robot: Robot, order: Order) -> Path:
+    return order.servos or Path(f"{file_name(robot.name)}-servos.toml")
+
+
+def _servo_file(robot: Robot, path: Path, notes: list[str]) -> ServoFile:
     if path.suffix.lower() != ".toml":
         raise InputError(f"--servos must be a .toml file, not '{path}'.")
     if path.exists():

@@ -19,12 +19,16 @@ class OpenLoop(NamedTuple):
     period_s: float  # between them
 
 
-def open_loop_of(env: QuadrupedEnv, policy: Policy) -> OpenLoop:
+def open_loop_of(env: QuadrupedEnv, policy: Policy, is_cycle_alone: bool) -> OpenLoop:
+    """A gait that can be driven still is, unless its forward cycle is wanted alone."""
+    period_s = env.period_s
     if isinstance(policy, DrivenPolicy):
-        return OpenLoop(policy.open_loop(), *policy.forward_cycle())
-    if isinstance(policy, CyclePolicy):
+        poses, period_s = policy.forward_cycle()
+        if not is_cycle_alone:
+            return OpenLoop(policy.open_loop(), poses, period_s)
+    elif isinstance(policy, CyclePolicy):
         poses = policy.poses.clip(-1, 1)
     else:  # the cycle that it settles into
         actions = np.array([step.action for step in trace_trial(env, policy).steps])
-        poses = actions[-cycle_length(actions, env.period_s) :]
-    return OpenLoop(CyclePolicy(BoxActions(env.action_space), poses), poses, env.period_s)
+        poses = actions[-cycle_length(actions, period_s) :]
+    return OpenLoop(CyclePolicy(BoxActions(env.action_space), poses), poses, period_s)

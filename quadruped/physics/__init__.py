@@ -16,6 +16,8 @@ from quadruped.robot.model import Robot
 EngineName = Literal["bullet", "mujoco"]
 ENGINE_TITLES = {"bullet": "PyBullet", "mujoco": "MuJoCo"}
 LEAST_HZ = 100
+LEAST_TROTTING_HZ = 200
+MOST_TROTTING_HZ = 800  # that calibration asks of Bullet
 MAX_SWING_RAD = 0.5  # of a servo's position loop in a step
 ITERATIONS = (40, 100)  # the least and the most
 ITERATIONS_PER_ROOT = 6  # of the ratio of a rotor's inertia to its link's
@@ -24,7 +26,7 @@ ITERATIONS_PER_ROOT = 6  # of the ratio of a rotor's inertia to its link's
 class Engine(Protocol):
     """What an engine's module offers."""
 
-    def simulate(self, robot: Robot, step_s: float, rough: bool, iterations: int) -> Physics:
+    def simulate(self, robot: Robot, step_s: float, rough: bool, iterations: int | None) -> Physics:
         """Only a `rough` one can be given conditions with bumps, and it must always be."""
 
     def touching_bodies(self, robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:
@@ -50,6 +52,14 @@ def default_hz(robot: Robot, least_hz: int = LEAST_HZ) -> int:
     needed_hz = robot.rate_factor * max(LEAST_HZ, swing_rad_s(robot) / MAX_SWING_RAD)
     steps_in_frame = math.ceil(max(least_hz, needed_hz) * FRAME_S)
     return round(steps_in_frame / FRAME_S)
+
+
+def trotting_hz(robot: Robot, engine: str) -> int:
+    """For quick gaits. At a coarser step they gain by MuJoCo's soft contacts, and Bullet's solver bends their path."""
+    if engine != "bullet":
+        return default_hz(robot, LEAST_TROTTING_HZ)
+    hz = default_hz(robot, LEAST_TROTTING_HZ * robot.rate_factor)
+    return max(hz, min(hz * robot.bullet_rate_factor, MOST_TROTTING_HZ))
 
 
 def default_iterations(robot: Robot) -> int:

@@ -66,7 +66,7 @@ def add_bumps(leg_length: float, client: int) -> list[int]:
 class BulletPhysics(Physics):
     """Bullet cannot copy its contacts' history, so a copy goes through the episode again, to the same last bit."""
 
-    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int) -> None:
+    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int | None) -> None:
         super().__init__(robot, step_s)
         self._arguments = (robot, step_s, rough, iterations)
         self._calls: list[Call] = []  # since the reset
@@ -100,6 +100,9 @@ class BulletPhysics(Physics):
         return _repeated, (self._arguments, self._calls)
 
     def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
+        if self.has_diverged:  # what is no number stays in Bullet's caches
+            self.close()
+            BulletPhysics.__init__(self, *self._arguments)
         self._calls = [("reset", (height_m, angles_rad.copy(), conditions))]
         super().reset(height_m, angles_rad, conditions)
 
@@ -197,7 +200,7 @@ class BulletPhysics(Physics):
         self._client.close()
 
 
-def _repeated(arguments: tuple[Robot, float, bool, int], calls: list[Call]) -> BulletPhysics:
+def _repeated(arguments: tuple[Robot, float, bool, int | None], calls: list[Call]) -> BulletPhysics:
     physics = BulletPhysics(*arguments)
     for method, values in calls:
         getattr(physics, method)(*values)

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from quadruped.physics.bumps import RADIUS, Bumps
-from quadruped.physics.interface import FIRST_ANGLE, POSITION, State
+from quadruped.physics.interface import FIRST_ANGLE, POSITION
 from quadruped.robot.geometry import bounds, transformed
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
@@ -29,9 +29,15 @@ class Footfalls(NamedTuple):
     slips_m: np.ndarray  # the same, if it was down throughout the step
     others_down: np.ndarray  # for each body, whether a part of it that is no foot is down
 
-    def ends_fallen(self, state: State) -> bool:
-        """Whether, in the last step's state, the trunk is down or tilts over 60 degrees. NaN has fallen too."""
-        return not state.upright >= math.cos(FALLEN_TILT_RAD) or bool(self.others_down[-1, 0])
+    def has_fallen(self, track: np.ndarray) -> bool:
+        """Whether the trunk is down at the end, or has tilted over 60 degrees at any time, as in a whole somersault."""
+        return _least_upright(track) < math.cos(FALLEN_TILT_RAD) or bool(self.others_down[-1, 0])
+
+
+@njit(cache=True)
+def _least_upright(track: np.ndarray) -> float:
+    """The cosine of the trunk's greatest tilt."""
+    return float(np.min(1.0 - 2.0 * (track[1:, 3] ** 2 + track[1:, 4] ** 2)))
 
 
 class Footing:

@@ -15,6 +15,7 @@ from quadruped.robot.model import GRAVITY_M_S2, Robot
 ORIGIN = (0.0, 0.0, 0.0)
 LEVEL = (0.0, 0.0, 0.0, 1.0)
 SCENE_INTERVAL_S = 0.2  # how often an engine brings its scene up to the robot
+MOST_SOUND_RAD_S = 1e4  # a joint that turns faster shows that the simulation has blown up
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Contact(NamedTuple):
 class Physics(ABC):
     servos: Servos  # in this episode's conditions
     row: np.ndarray  # the present, as a row of a track
+    has_diverged = False  # whether it has become unstable. It then stays at its last sound row until a reset.
 
     def __init__(self, robot: Robot, step_s: float) -> None:
         self.robot = robot
@@ -117,6 +119,7 @@ class Physics(ABC):
             self._apply(conditions)
         self._conditions = conditions
         self._steps = 0
+        self.has_diverged = False
         self._place(height_m, angles_rad)
         self.row = np.concatenate([(0.0, 0.0, height_m), LEVEL, angles_rad, np.zeros_like(angles_rad)])
 
@@ -126,16 +129,22 @@ class Physics(ABC):
         track = np.empty((1 + len(commands_rad), len(self.row)))
         track[0] = self.row
         start = 0
-        while start < len(commands_rad):
+        while start < len(commands_rad) and not self.has_diverged:
             since_scene = self._steps % self._scene_steps
             if since_scene == 0:
                 self._follow(state_in(track[start]), self._conditions)
             end = min(len(commands_rad), start + self._scene_steps - since_scene)
             self._step(commands_rad[start:end], track[start + 1 : end + 1])
             self._steps += end - start
-            start = end
+            self.has_diverged = not self._is_sound(track[end])
+            start = start if self.has_diverged else end
+        if self.has_diverged:
+            track[start + 1 :] = track[start]
         self.row = track[-1]
         return track
+
+    def _is_sound(self, row: np.ndarray) -> bool:
+        return bool(np.abs(row[FIRST_ANGLE:]).max() < MOST_SOUND_RAD_S)  # which NaN is not
 
     def state(self) -> State:
         return state_in(self.row)

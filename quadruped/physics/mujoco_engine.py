@@ -25,9 +25,14 @@ TRUNK = 1
 JOINT_SPEEDS = slice(6, None)  # after the trunk's own
 W_LAST = [4, 5, 6, 3]  # MuJoCo's quaternions start with w
 
+# MuJoCo would leave its warnings in a MUJOCO_LOG.TXT in the user's folder. It still prints them.
+_log = mujoco.MjLogConfig.get()
+_log.logto_file = False
+_log.set()
+
 
 class MujocoPhysics(Physics):
-    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int) -> None:
+    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int | None) -> None:
         """Its solver needs no limit on `iterations`."""
         super().__init__(robot, step_s)
         self._model = model = compile_model(robot, step_s, rough)
@@ -73,6 +78,10 @@ class MujocoPhysics(Physics):
             poses[step] = pose
             joint_speeds[step] = speeds
         track[:, QUATERNION] = track[:, W_LAST]
+
+    def _is_sound(self, row: np.ndarray) -> bool:
+        """MuJoCo starts again from the origin when its numbers grow too large, and only warns of that."""
+        return super()._is_sound(row) and not self._data.warning.number.any()
 
     def push(self, velocity_m_s: Sequence[float]) -> None:
         self._data.qvel[:3] += velocity_m_s

@@ -10,8 +10,12 @@ from quadruped.robot.model import Robot, Shape
 # Two geoms collide if the type of one has a bit in common with the affinity of the other.
 ROBOT_BIT = 1
 MEETING_BIT = 2
-HARD = 0.99  # the impedance of contacts and limits; at 1 they would not yield at all
+HARD = 0.99  # the impedance of limits and of deep contacts; at 1 they would not yield at all
+SOFT = 0.01  # that of a contact which has only just been made
 LEAST_CONTACT_TIME = 0.04  # in pendulum times
+CONTACT_DAMPING_RATIO = 1.15
+SLIDING_FROUDE_SPEED = 0.18  # times sqrt(g x leg length): a foot that slides no faster stays on the ground
+FRICTION_IMPEDANCE_RATIO = 30.0  # so that a foot which rests lightly on the soft ground does not creep
 
 
 def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
@@ -25,11 +29,7 @@ def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
     unused = mujoco.mjtDisableBit
     # Damping is explicit, as in Bullet, and the servos' inertia allows for that.
     spec.option.disableflags = unused.mjDSBL_ISLAND | unused.mjDSBL_SENSOR | unused.mjDSBL_EULERDAMP
-    # The stiffest spring that the step can carry, up to a point: a still stiffer one throws a sliding foot in the air.
-    spring = (max(2 * step_s, LEAST_CONTACT_TIME * robot.pendulum_time_s), 1.0)
-    impedance = (HARD, HARD, 0.001, 0.5, 2)
-    spec.default.geom.solref, spec.default.geom.solimp = spring, impedance
-    spec.default.joint.solref_limit, spec.default.joint.solimp_limit = spring, impedance
+    _set_contacts(spec, robot, step_s)
     ground = {"contype": 0, "conaffinity": ROBOT_BIT}
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), **ground)
 
@@ -60,6 +60,20 @@ def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
     for _ in range(bumps.NEAR_COUNT if rough else 0):
         spec.worldbody.add_body(mocap=True).add_geom(size=(bumps.RADIUS * robot.leg_length_m, 0, 0), **ground)
     return spec.compile()
+
+
+def _set_contacts(spec: mujoco.MjSpec, robot: Robot, step_s: float) -> None:
+    """MuJoCo pushes a sliding foot out of the ground, by about as far as it slides in the contact's time constant.
+
+    Off a hard floor it would hop, and count as lifted and not as slipping. So the floor hardens over that depth.
+    """
+    time_constant_s = max(2 * step_s, LEAST_CONTACT_TIME * robot.pendulum_time_s)  # the least that the step can carry
+    sliding_m_s = SLIDING_FROUDE_SPEED * robot.leg_length_m / robot.pendulum_time_s
+    spec.option.impratio = FRICTION_IMPEDANCE_RATIO
+    spec.default.geom.solref = (time_constant_s, CONTACT_DAMPING_RATIO)
+    spec.default.geom.solimp[:3] = (SOFT, HARD, sliding_m_s * time_constant_s)
+    spec.default.joint.solref_limit = (time_constant_s, 1.0)
+    spec.default.joint.solimp_limit[:2] = HARD
 
 
 def _quaternion(pose: np.ndarray) -> np.ndarray:

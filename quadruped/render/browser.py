@@ -6,9 +6,6 @@ import os
 import sys
 import time
 import webbrowser
-from typing import Any
-
-import viser
 
 from quadruped.physics.bumps import Bumps
 from quadruped.physics.interface import State
@@ -16,22 +13,16 @@ from quadruped.physics.pace import Pace
 from quadruped.render.browser_panel import Panel
 from quadruped.render.browser_scene import Scene
 from quadruped.render.controls import Controls
+from quadruped.render.local_server import HOST, LocalServer
 from quadruped.robot.model import Robot
 
-HOST = "127.0.0.1"
 RELOAD_S = 3.0  # a page that stays away for longer has been closed
-
-
-class LocalServer(viser.ViserServer):
-    def request_share_url(self, *_: Any, **__: Any) -> None:
-        """Any page can ask for this, with or without the button, and it would put the server on the internet."""
 
 
 class Browser:
     def __init__(self, robot: Robot, controls: Controls | None, speed: float, port: int) -> None:
         """Serves it at `port`, or at the next that is free. With no `controls`, it closes with its last page."""
-        with contextlib.redirect_stdout(io.StringIO()):  # viser's banner
-            self._server = LocalServer(HOST, port, label=robot.name, verbose=False)
+        self._server = LocalServer(port, robot.name)
         self.is_open = True
         self.address = f"http://{HOST}:{self._server.get_port()}"
         self._pace = Pace(speed)

@@ -26,7 +26,7 @@ from quadruped.runs.recording import record
 from quadruped.runs.run import Run
 from quadruped.runs.stress import saved_stress, stress_table
 from quadruped.runs.tour import trace_tour
-from quadruped.studies.index import read_study
+from quadruped.studies.index import read_index, read_study
 from quadruped.studies.pool import usable_cores
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
 from quadruped.tasks.verdict import Gait
@@ -73,8 +73,8 @@ def _title(run: Run) -> str:
 
 
 def _run_section(run: Run) -> dict[str, Any]:
-    plots = {"Learning curve": learning_curve(run)}
     result = run.evaluate()
+    plots = {"Learning curve": learning_curve(run, result)}
     section: dict[str, Any] = {
         "title": _title(run),
         "verdict": f"{run_verdict(run, result)} {run.engine_note}",
@@ -120,8 +120,10 @@ def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence
 
 def _study_section(folder: Path, trusted: Sequence[str]) -> dict[str, Any]:
     results = read_study(folder)
+    planned = len(read_index(folder))
+    count = f"{planned} runs" if len(results) == planned else f"stopped after {len(results)} of its {planned} runs"
     return {
-        "title": f"Study {folder.resolve().name}: {len(results)} runs",
+        "title": f"Study {folder.resolve().name}: {count}",
         "table": summary_rows(results),
         "failures": [{"run": result["run"], "error": result["error"]} for result in results if result["error"]],
         "robots": [
@@ -147,10 +149,11 @@ def write_page(out: Path, runs: Sequence[Run] = (), studies: Sequence[Path] = ()
 
 def cell(run: Run) -> str:
     """A run's verdict, video and learning curve, as HTML for a notebook."""
+    result = run.evaluate()
     return _rendered(
         "cell.html",
         title=_title(run),
-        verdict=f"{run_verdict(run, run.evaluate())} {run.engine_note}",
+        verdict=f"{run_verdict(run, result)} {run.engine_note}",
         video=run.subject.robot and _video(run, RUN_VIDEO_S, SMALL_VIDEO_SIZE),
-        curve=_picture(learning_curve(run)),
+        curve=_picture(learning_curve(run, result)),
     )

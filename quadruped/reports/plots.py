@@ -8,6 +8,8 @@ from matplotlib.figure import Figure
 
 from quadruped.files import replacing
 from quadruped.runs.run import Run
+from quadruped.runs.subjects import MeanReturn
+from quadruped.tasks.verdict import Gait
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -41,11 +43,15 @@ def _column(run: Run, name: str) -> np.ndarray:
     return np.reshape(points, (-1, 2)).T
 
 
-def learning_curve(run: Run) -> Figure:
+def learning_curve(run: Run, result: Gait | MeanReturn) -> Figure:
+    """It ends at the `result` of the run's final test."""
     curve = run.subject.curve
+    end = run.progress[-1][curve.along] if run.progress else 0.0
+    snapshots = [point for point in _column(run, curve.tested).T if point[0] < end]
+    tested = np.array([*snapshots, (end, result.numbers()[curve.tested.removeprefix("test_")])])
     figure, axes = new_figure()
     axes.plot(*_column(run, curve.exploring), lw=1, label="while exploring")
-    axes.plot(*_column(run, curve.tested), "o-", ms=4, label="tested, no exploration")
+    axes.plot(*tested.T, "o-", ms=4, label="tested, no exploration")
     if curve.walking is not None:
         axes.axhline(curve.walking, color="grey", ls=":", label="walking")
     axes.set(xlabel=curve.along_label, ylabel=curve.label)

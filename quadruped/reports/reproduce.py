@@ -5,7 +5,9 @@ from typing import Any, get_args
 
 from matplotlib.figure import Figure
 
+from quadruped import defaults
 from quadruped.agents.features import FeatureName
+from quadruped.errors import InputError
 from quadruped.files import write_csv
 from quadruped.render.film import film_strip
 from quadruped.reports.plots import new_figure, save_figure
@@ -40,9 +42,14 @@ ABLATIONS: list[dict[str, Any]] = [
 ]
 
 
-def reproduce(name: str, out: Path, given: dict[str, Any], engine: str, workers: int | None) -> list[dict[str, Any]]:
+def reproduce(
+    name: str, out: Path, given: dict[str, Any], engine: str | None, workers: int | None
+) -> list[dict[str, Any]]:
     """Writes NAME.png and NAME.csv in `out`, and returns the table. `given` overrides seeds and minutes."""
-    common = {"seeds": DEFAULT_SEEDS[name], "set": {"curve_trials": 1, "env.engine": engine} | PAPERS_FORM} | given
+    if name == "state-merging" and (engine or "minutes" in given):
+        raise InputError(f"state-merging has no robot. Leave out {'--engine' if engine else '--minutes'}.")
+    settings = {"curve_trials": 1, "env.engine": engine or defaults.ENGINE} | PAPERS_FORM
+    common = {"seeds": DEFAULT_SEEDS[name], "set": settings} | given
     study = Study.checked(common)
     if name == "state-merging":
         pairs = state_merging(range(study.first_seed, study.first_seed + study.seeds), workers)

@@ -7,6 +7,7 @@ import numpy as np
 
 GRAVITY_M_S2 = 9.81
 SPIN_UP_S = 0.03  # of a typical hobby servo
+UNMEASURED_BULLET_RATE_FACTOR = 2  # which few robots need more than
 PLAIN_RGB = (0.62, 0.65, 0.70)
 
 ShapeKind = Literal["box", "sphere", "cylinder", "capsule", "mesh"]
@@ -126,6 +127,7 @@ class Robot(Mechanism):
     colliding_bodies: tuple[tuple[int, int], ...] = ()  # pairs that can meet in the working range
     wide_colliding_bodies: tuple[tuple[int, int], ...] = ()
     rate_factor: int = 1  # times the usual rate of the physics, at which very light links would tremble
+    bullet_rate_factor: int = UNMEASURED_BULLET_RATE_FACTOR  # times that again, for a quick gait to keep its path
     stands: bool = False
     repairs: tuple[str, ...] = ()
 

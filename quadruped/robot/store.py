@@ -1,6 +1,7 @@
 """A Robot as plain data: robot.json, and meshes.npz for the long arrays."""
 
 import dataclasses
+import hashlib
 import json
 import types
 import typing
@@ -60,6 +61,7 @@ STORED: dict[Any, dict[str, str]] = {
         "wide_high_rad": "wide_high_rad",
         "wide_colliding_bodies": "wide_colliding_bodies",
         "rate_factor": "rate_factor",
+        "bullet_rate_factor": "bullet_rate_factor",
         "stands": "stands",
         "repairs": "repairs",
     },
@@ -98,6 +100,21 @@ def read_robot(folder: Path, migrated: Callable[[dict[str, Any]], dict[str, Any]
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is missing or damaged ({error}). Restore it from a copy.") from None
     return robot
+
+
+def robot_digest(robot: Robot) -> str:
+    """Of its name and what the physics uses, to six digits, since another machine may round differently."""
+    numbers = [robot.leg_length_m, robot.friction, robot.servo_lag_s, *robot.stance_rad]
+    numbers += [*robot.low_rad, *robot.high_rad, *robot.wide_low_rad, *robot.wide_high_rad]
+    for joint in robot.joints:
+        numbers += [*joint.origin.flat, *joint.axis, *joint.limits_rad]
+        numbers += [joint.torque_nm, joint.speed_rad_s, joint.drive_rad_s, joint.spin_up_s, joint.damping_nm_s]
+    for body in robot.bodies:
+        numbers += [body.mass_kg, *body.centre_m, *body.inertia.flat]
+        for shape in body.collisions:
+            numbers += [*shape.pose.flat, *shape.size_m, np.abs(shape.vertices).sum()]
+    facts = [robot.name, [f"{round(number, 12):z.6g}" for number in numbers]]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:8]
 
 
 def _decoded(kind: Any, value: Any, meshes: Arrays) -> Any:

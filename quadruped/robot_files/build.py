@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from quadruped.errors import InputError
-from quadruped.physics import Engine
+from quadruped.physics import engine_named
 from quadruped.robot.model import Mechanism, Robot
 from quadruped.robot_files import calibrate
 from quadruped.robot_files.bodies import joined, with_sound_inertia
+from quadruped.robot_files.bullet_rate import bullet_rate_factor
 from quadruped.robot_files.legs import leg_joint_names, refuse_linkages_and_bipeds, with_legs
 from quadruped.robot_files.masses import with_sound_masses
 from quadruped.robot_files.mirror import find_mirror
@@ -28,9 +29,10 @@ FRICTIONS = (0.1, 1.0)  # what a foot can really have on a floor
 ROUNDING_RAD = 1e-3
 
 
-def build_robot(path: Path, overrides: Overrides, engine: Engine) -> Robot:
+def build_robot(path: Path, overrides: Overrides, engine_name: str) -> Robot:
     """Read, repair and calibrate a robot. Raises InputError, with the cause and the fix, if that cannot be done."""
     notes = Notes()
+    engine = engine_named(engine_name)
     description = read_description(path, overrides, notes)
     try:
         mechanism, forward, up = upright(_mechanism(description, overrides, notes), overrides, notes)
@@ -65,6 +67,8 @@ def build_robot(path: Path, overrides: Overrides, engine: Engine) -> Robot:
         notes.add(
             f"Its links are so light that they would tremble, so its physics takes {robot.rate_factor} times the steps"
         )
+    if engine_name == "bullet":
+        robot = replace(robot, bullet_rate_factor=bullet_rate_factor(robot))
     robot, overlapping = calibrate.with_self_collision(engine, robot)
     for a, b in sorted(overlapping):
         notes.add("These overlap at rest, so they do not collide", f"{robot.bodies[a].name} + {robot.bodies[b].name}")

@@ -10,11 +10,13 @@ import numpy as np
 from quadruped import defaults
 from quadruped.physics import Engine, default_hz, default_iterations
 from quadruped.physics.controller import Controller, Easing, Timing
-from quadruped.physics.footing import Footfalls, Footing
+from quadruped.physics.footing import Footing
 from quadruped.physics.interface import FIRST_ANGLE, Conditions
+from quadruped.physics.servo import BAND_RAD
 from quadruped.robot.geometry import Y, Z
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
+from quadruped.robot.statics import standing_shares
 from quadruped.robot_files.orientation import sprawls
 from quadruped.robot_files.stance import balanced
 
@@ -114,12 +116,17 @@ class Rig:
         self._footing = Footing(robot)
 
     def stands(self, robot: Robot) -> bool:
-        """Whether, after two seconds in the stance, it is level and only its feet are down."""
+        """Whether, after two seconds in the stance, it is level, only its feet are down, and its servos carry it."""
+        if standing_shares(robot).max() >= 1:
+            return False
         self._start(robot)
         for _ in range(round(STANDING_S / defaults.PERIOD_S)):
-            footfalls = self._hold(robot.stance_rad)
-        is_level = self._physics.state().tilt_rad < STANDING_TILT_RAD
-        return bool(is_level and footfalls.feet_down[-1].any() and not footfalls.others_down[-1].any())
+            footfalls = self._footing.measure(self._hold(robot.stance_rad), None)
+        state = self._physics.state()
+        is_on_its_feet = footfalls.feet_down[-1].any() and not footfalls.others_down[-1].any()
+        # A servo that is so far from its target gives all that it has, and an end stop or friction does the rest.
+        has_given_way = np.abs(state.angles_rad - robot.stance_rad).max() >= BAND_RAD
+        return bool(state.tilt_rad < STANDING_TILT_RAD and is_on_its_feet and not has_given_way)
 
     def trembles(self, robot: Robot) -> bool:
         """Whether a joint still goes to and fro after settling into the stance. Only some starts set that off."""
@@ -127,7 +134,7 @@ class Rig:
             self._start(replace(robot, stance_rad=robot.stance_rad + NUDGE_RAD * offsets))
             for _ in range(SETTLING_ACTIONS):
                 self._hold(robot.stance_rad)
-            track = self._physics.advance(self._controller.commands_rad(robot.stance_rad))
+            track = self._hold(robot.stance_rad)
             changes_rad = np.diff(track[:, FIRST_ANGLE : FIRST_ANGLE + len(robot.joints)], axis=0)
             if (np.abs(changes_rad).sum(axis=0) - np.abs(changes_rad.sum(axis=0))).max() > TREMBLE_RAD:
                 return True
@@ -139,9 +146,10 @@ class Rig:
         kneeling = 0.0  # in actions
         self._start(robot)
         for action in _extreme_actions(robot, TRIAL_ACTIONS):
-            footfalls = self._hold(robot.angles_rad(action))
+            track = self._hold(robot.angles_rad(action))
+            footfalls = self._footing.measure(track, None)
             kneeling += footfalls.others_down.any(axis=1).mean()
-            if footfalls.ends_fallen(self._physics.state()):
+            if footfalls.has_fallen(track) or self._physics.has_diverged:
                 falls += 1
                 self._start(robot)
             if falls > TRIAL_FALLS_ALLOWED or kneeling > KNEELING_SHARE_ALLOWED * TRIAL_ACTIONS:
@@ -156,9 +164,8 @@ class Rig:
         self._physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
         self._controller = Controller(Easing.for_poses(robot), self._timing, robot.stance_rad)
 
-    def _hold(self, targets_rad: np.ndarray) -> Footfalls:
-        track = self._physics.advance(self._controller.commands_rad(targets_rad))
-        return self._footing.measure(track, None)
+    def _hold(self, targets_rad: np.ndarray) -> np.ndarray:
+        return self._physics.advance(self._controller.commands_rad(targets_rad))
 
 
 def steady_rate_factor(engine: Engine, robot: Robot) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from quadruped import defaults
 from quadruped.errors import InputError
-from quadruped.physics import engine_named
+from quadruped.paths import user_path
 from quadruped.robot.model import Robot
 from quadruped.robot.store import read_robot
 from quadruped.robot_files.build import build_robot
@@ -26,7 +26,7 @@ def robot_file(robot: str | os.PathLike[str]) -> Path:
     """The file that a bundled robot's name or a path stands for."""
     if robot in BUNDLED:
         return bundled_folder(str(robot)) / f"{robot}.urdf"
-    path = Path(robot).expanduser()
+    path = user_path(robot)
     if not os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it is false for a name that is too long
         raise InputError(
             f"There is no robot file '{robot}'. Give a .urdf or .xacro file, or one of: {', '.join(BUNDLED)}."
@@ -44,4 +44,4 @@ def load_robot(robot: RobotLike = defaults.ROBOT, settings: Mapping[str, Any] | 
         # Its gait holds the result of building it, which saves calibrating it again.
         return read_robot(bundled_folder(str(robot)) / "gait" / "robot")
     path = robot_file(robot)
-    return build_robot(path, read_overrides(path, settings or {}), engine_named(defaults.ENGINE))
+    return build_robot(path, read_overrides(path, settings or {}), defaults.ENGINE)

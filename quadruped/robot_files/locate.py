@@ -2,13 +2,18 @@
 
 import contextlib
 import functools
+import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
+from quadruped.paths import user_path
+
 LEVELS_UP = 4
+ROBOT_FOLDERS = ("urdf", "urdfs", "xacro", "robots")  # as a package names the folder of its robot files
 MESH_FOLDERS = ((), ("meshes",), ("assets",))
+FOLDER_FOR_MESHES = re.compile(r"mesh|^(assets?|stl|obj|dae|visuals?|collisions?)$", re.IGNORECASE)
 MANIFEST_NAME = re.compile(rb"<name>\s*([\w.-]+)\s*</name>")
 MANIFEST_BYTES = 10_000  # that are read
 
@@ -17,7 +22,8 @@ class Locator:
     def __init__(self, robot_file: Path, packages: Mapping[str, str]) -> None:
         folder = robot_file.resolve().parent
         self.folders = [folder, *folder.parents][: LEVELS_UP + 1]
-        self.packages = {name: folder / Path(path).expanduser() for name, path in packages.items()}
+        self.packages = {name: folder / user_path(path) for name, path in packages.items()}
+        self.own_package = _own_package(self.folders)
         self._listing = functools.cache(_listing)
         self._package = functools.cache(self._nearest_package)
 
@@ -27,6 +33,20 @@ class Locator:
 
     def find_folder(self, reference: str, beside: Path) -> Path | None:
         return next((path for path in self._candidates(reference, beside) if path.is_dir()), None)
+
+    def may_read(self, path: Path) -> bool:
+        """Whether a file is in the robot's own package or in one that the user has named, and is not hidden there."""
+        real = path.resolve()
+        roots = [folder.resolve() for folder in (self.own_package, *self.packages.values())]
+        inner_paths = [real.relative_to(root) for root in roots if real.is_relative_to(root)]
+        return any(not any(part.startswith(".") for part in inner.parts) for inner in inner_paths)
+
+    def may_read_mesh(self, path: Path) -> bool:
+        """A project may also keep its meshes in a folder for them that is near the robot."""
+        real = path.resolve()
+        nearest = next((folder for folder in self.folders if real.is_relative_to(folder)), None)
+        is_beside = nearest and any(map(FOLDER_FOR_MESHES.search, real.parent.relative_to(nearest).parts))
+        return bool(is_beside) or self.may_read(path)
 
     def _candidates(self, reference: str, beside: Path | None) -> Iterator[Path]:
         """What the reference says, and then whatever near the robot shares the longest ending with it."""
@@ -77,6 +97,14 @@ class Locator:
             for part in parts:
                 path = path / part if (path / part).exists() else self._listing(path)[part.lower()]
             yield path
+
+
+def _own_package(folders: list[Path]) -> Path:
+    """The nearest with a package.xml, or else the one that holds a folder such as urdf, or else the robot's own."""
+    declared = [folder for folder in folders if _declared_name(folder)]
+    holders = [folder.parent for folder in folders[:2] if folder.name.lower() in ROBOT_FOLDERS]
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - Path's raises for a user who has none
+    return next((folder for folder in declared + holders if not home.is_relative_to(folder)), folders[0])
 
 
 def _listing(folder: Path) -> dict[str, Path]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from quadruped.errors import InputError, unknown
+from quadruped.paths import user_path
 from quadruped.robot_files import quantities
 from quadruped.robot_files.servo_table import servo_named
 from quadruped.settings import Settings, merged, read_toml
@@ -15,6 +16,7 @@ from quadruped.settings import Settings, merged, read_toml
 T = TypeVar("T")
 SUFFIX = ".quadruped.toml"
 SPIN_UPS_S = (0.005, 1.0)
+BARE_SPEEDS_RAD_S = (0.3, 40.0)  # datasheets give up to 0.25 s for 60 degrees, or 45 rpm and more
 
 
 def _for_every_joint(value: Any) -> Any:
@@ -38,12 +40,26 @@ def _checked_torque(value: Any) -> float | str:
     return value if quantities.has_unit(value) else float(torque_nm)
 
 
+def _checked_speed(value: Any) -> float | str:
+    """One that has a unit stays as text. A bare one is refused where it is likelier to be in another unit."""
+    speed_rad_s = quantities.speed_rad_s(value)
+    if isinstance(speed_rad_s, bool) or not isinstance(speed_rad_s, int | float) or not 0 < speed_rad_s <= 1e6:
+        raise ValueError('it must be a number greater than 0, in rad/s or with a unit, as in "59 rpm"')
+    if quantities.has_unit(value):
+        return str(value)
+    if not BARE_SPEEDS_RAD_S[0] <= speed_rad_s <= BARE_SPEEDS_RAD_S[1]:
+        units = ("s/60deg", "rad/s") if speed_rad_s < 1 else ("rpm", "deg/s", "rad/s")
+        choices = " or ".join(f'"{speed_rad_s:g} {unit}"' for unit in units)
+        raise ValueError(f"hardly any servo makes {speed_rad_s:g} rad/s. Write its unit, as in {choices}")
+    return float(speed_rad_s)
+
+
 Axis = Annotated[Literal["+x", "-x", "+y", "-y", "+z", "-z"], BeforeValidator(_signed)]
 Positive = Annotated[float, Field(gt=0, le=1e6)]
 Angle = Annotated[float, Field(ge=-6.3, le=6.3), BeforeValidator(quantities.angle_rad)]
 Reach = Annotated[float, Field(gt=0, le=3.2), BeforeValidator(quantities.angle_rad)]
 Mass = Annotated[Positive, BeforeValidator(quantities.mass_kg)]
-Speed = Annotated[Positive, BeforeValidator(quantities.speed_rad_s)]
+Speed = Annotated[Any, AfterValidator(_checked_speed)]
 Torque = Annotated[Any, AfterValidator(_checked_torque)]
 ServoName = Annotated[str, AfterValidator(lambda name: servo_named(name).name)]
 EveryJoint = BeforeValidator(_for_every_joint)
@@ -85,7 +101,7 @@ def read_overrides(robot_file: Path, given: Mapping[str, Any]) -> Overrides:
         raise InputError(f"{path}: {error}") from None
     flags = Overrides.checked(given, "robot.").model_dump(exclude_unset=True)
     # A folder in the file is relative to the file; one in a flag, to where the user is.
-    flags["packages"] = {name: str(Path(to).resolve()) for name, to in flags.get("packages", {}).items()}
+    flags["packages"] = {name: str(user_path(to).resolve()) for name, to in flags.get("packages", {}).items()}
     return Overrides.checked(_laid_over(_with_servos(stored), _with_servos(flags)))
 
 

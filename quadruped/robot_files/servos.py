@@ -26,7 +26,7 @@ def with_sound_servos(mechanism: Mechanism, overrides: Overrides, notes: Notes) 
     """The mechanism with the user's numbers for its servos, else the file's, else a guess."""
     names = mechanism.joint_names
     torques_nm = {name: _given_torque_nm(mechanism, value) for name, value in by_joint(overrides.torque, names).items()}
-    speeds_rad_s = by_joint(overrides.speed, names)
+    speeds_rad_s = {name: quantities.speed_rad_s(value) for name, value in by_joint(overrides.speed, names).items()}
     spin_ups_s = by_joint(overrides.spin_up_s, names)
     joints = []
     for joint, body in zip(mechanism.joints, mechanism.bodies[1:]):

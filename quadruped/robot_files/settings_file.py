@@ -12,7 +12,7 @@ from quadruped.files import write_text
 from quadruped.robot.geometry import AXES
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import BUNDLED, robot_file
-from quadruped.robot_files.overrides import read_overrides, settings_path
+from quadruped.robot_files.overrides import BARE_SPEEDS_RAD_S, read_overrides, settings_path
 
 HEADER = """\
 # Settings for the robot file beside this one. Delete a line to have that value derived again.
@@ -39,9 +39,14 @@ def write_settings(robot: Robot, file: Path, given: Mapping[str, Any]) -> Path:
         "friction": robot.friction,
         "stance": dict(zip(names, (robot.stance_rad.round(DIGITS) + 0.0).tolist())),
         "torque": {joint.name: float(f"{joint.torque_nm:.{DIGITS}g}") for joint in joints} | values.get("torque", {}),
-        "speed": {joint.name: float(f"{joint.speed_rad_s:.{DIGITS}g}") for joint in joints},
+        "speed": {joint.name: _as_typed(joint.speed_rad_s) for joint in joints},
     }
     # A range that is set also binds cpg, which otherwise has a wider one. So the derived ones are only shown.
     ranges = "" if "range" in values else "\n" + tomli_w.dumps({"range": dict(zip(names, ends))})
     write_text(path, HEADER + tomli_w.dumps(values) + textwrap.indent(ranges, "# "))
     return path
+
+
+def _as_typed(speed_rad_s: float) -> float | str:
+    rounded = float(f"{speed_rad_s:.{DIGITS}g}")
+    return rounded if BARE_SPEEDS_RAD_S[0] <= rounded <= BARE_SPEEDS_RAD_S[1] else f"{rounded:g} rad/s"

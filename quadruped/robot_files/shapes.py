@@ -86,6 +86,8 @@ class ShapeReader:
         path = self.locator.find(reference)
         if path is None:
             raise MissingMeshError(reference)
+        if not self.locator.may_read_mesh(path):
+            raise meshes.MeshError(f"{reference} is outside the robot's package; {WHERE}")
         if path not in self._files:
             try:
                 self._files[path] = meshes.read_mesh(path)

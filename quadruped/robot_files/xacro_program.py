@@ -1,8 +1,14 @@
-"""The xacro library, as a program of its own: it finds files without ROS, and evaluates no Python."""
+"""The xacro library, as a program of its own: it finds files without ROS, and evaluates no Python.
+
+What it reads can end up in the robot's names, and so in a run that is shared. So it reads only the robot's own
+package and those that the user names, and it sees none of the user's environment.
+"""
 
 import json
+import os
 import re
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 from xml.dom import minidom
@@ -19,6 +25,8 @@ from quadruped.robot_files.xmlfile import MAX_FILE_BYTES, read_xml
 PACKAGE_MARK = "/package://"  # stands for $(find ...); the slash keeps xacro from taking it as relative
 FOLDER_AND_PATTERN = re.compile(r"([^*?[]*/)?([^/]*[*?[].*)")
 MAX_MEMORY_BYTES = 4 * 2**30
+MAX_MESSAGE_LETTERS = 700
+NAME_ITS_PACKAGE = "Name the package's folder with --set robot.packages.NAME=FOLDER."
 
 
 class Expansion:
@@ -31,9 +39,12 @@ class Expansion:
         self._load_yaml = xacro.load_yaml
 
     def run(self, arguments: dict[str, str]) -> bytes:
+        os.environ.clear()
+        os.environ.update(arguments)
+        substitution_args._eval_env = substitution_args._eval_dict["env"] = _variable
         xacro.parse = self._parse
         xacro.get_include_files = self._included
-        xacro.load_yaml = lambda name: self._load_yaml(self._found(name))
+        xacro.load_yaml = self._yaml
         xacro._global_symbols = expressions.harmless_symbols()
         substitution_args._eval_find = substitution_args._eval_dict["find"] = lambda name: PACKAGE_MARK + name
         # These hide the builtin from both modules.
@@ -51,6 +62,17 @@ class Expansion:
     def _found(self, reference: str) -> str:
         return str(self._locator.find(reference, self._folder()) or reference)
 
+    def _yaml(self, reference: str) -> Any:
+        path = self._locator.find(reference, self._folder())
+        if path is None:
+            raise InputError(f"{_as_written(reference)} was not found. {NAME_ITS_PACKAGE}")
+        self._require_readable(path)
+        return self._load_yaml(str(path))
+
+    def _require_readable(self, path: Path) -> None:
+        if path != self._path and not self._locator.may_read(path):
+            raise InputError(f"it may not read {path}, which is hidden or outside its own package. {NAME_ITS_PACKAGE}")
+
     def _included(self, text: str, symbols: Any) -> list[str]:
         reference = xacro.eval_text(text, symbols)
         if not (glob := FOLDER_AND_PATTERN.fullmatch(reference)) or self._locator.find(reference, self._folder()):
@@ -61,9 +83,9 @@ class Expansion:
     def _parse(self, _: Any, filename: str) -> minidom.Document:
         path = Path(filename)
         if not (path.is_absolute() and path.is_file()):
-            missing = FileNotFoundError("Name the package's folder with --set robot.packages.NAME=FOLDER.")
-            name = filename.replace(PACKAGE_MARK, "package://")
-            raise xacro.XacroException(f"it includes {name}, which was not found.", exc=missing)
+            missing = FileNotFoundError(NAME_ITS_PACKAGE)
+            raise xacro.XacroException(f"it includes {_as_written(filename)}, which was not found.", exc=missing)
+        self._require_readable(path)
         self._sources[path] = root = read_xml(path)
         prefixes = {element.tag.split(":")[0] for element in root.iter() if ":" in element.tag}
         for prefix in prefixes - set(root.nsmap):
@@ -88,8 +110,17 @@ class Expansion:
         return Path(xacro.filestack[-1]).name
 
 
+def _as_written(reference: str) -> str:
+    return reference.replace(PACKAGE_MARK, "package://")
+
+
+def _variable(name: str) -> str:
+    if name not in os.environ:
+        raise InputError(f"a robot file cannot read your variable {name}. Give it with --set robot.xacro.{name}=VALUE.")
+    return os.environ[name]
+
+
 def serve() -> None:
-    output, sys.stdout = sys.stdout.buffer, sys.stderr
     if sys.platform == "linux":
         import resource
 
@@ -98,9 +129,16 @@ def serve() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, hard_limit))
     path, packages, arguments = json.loads(sys.argv[1])
     try:
-        output.write(Expansion(Path(path), packages).run(arguments))
+        # A file can print without end, and the caller would have to hold it all.
+        with (
+            Path(os.devnull).open("w", encoding="utf-8") as nowhere,
+            redirect_stdout(nowhere),
+            redirect_stderr(nowhere),
+        ):
+            text = Expansion(Path(path), packages).run(arguments)
     except Exception as error:  # a macro is a program, and can fail in any way
-        sys.exit(" ".join(str(error).split())[:500])
+        sys.exit(" ".join(str(error)[:MAX_MESSAGE_LETTERS].split()))
+    sys.stdout.buffer.write(text)
 
 
 if __name__ == "__main__":

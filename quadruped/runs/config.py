@@ -12,8 +12,10 @@ from quadruped.agents.registry import AGENTS
 from quadruped.env import EnvSettings, QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.files import FORMAT
+from quadruped.paths import user_path
 from quadruped.runs.gait_test import TRIALS
 from quadruped.runs.migration import migrated_config
+from quadruped.runs.unused import unused_settings
 from quadruped.settings import Settings, dotted, merged
 from quadruped.world import World
 
@@ -52,10 +54,12 @@ class RunConfig(Settings):
         agent = values["agent"].get("name") if isinstance(values["agent"], Mapping) else None
         if str(agent) in AGENT_DEFAULTS and not values.get("gymnasium_id"):
             values = merged(AGENT_DEFAULTS[str(agent)], values)
+        _require_obeyed(values, [layer for layer in layers if "format" not in layer])
+        if "env.solver_iterations" in unused_settings(values) and isinstance(values.get("env"), dict):
+            values["env"].pop("solver_iterations", None)  # it is a saved run's
         config = cls.checked(values)
         if config.gymnasium_id and not config.steps:
             raise InputError("Another environment has no robot minutes. Give --steps N with --env.")
-        _require_obeyed(config, [layer for layer in layers if "format" not in layer])
         return config
 
     @property
@@ -117,13 +121,14 @@ def _laid_over(values: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str,
     return merged({key: value for key, value in values.items() if not (budgets and key in BUDGETS)}, layer)
 
 
-def _require_obeyed(config: RunConfig, layers: list[Mapping[str, Any]]) -> None:
+def _require_obeyed(values: Mapping[str, Any], layers: list[Mapping[str, Any]]) -> None:
     """Raises InputError for a setting of the user's that could have no effect."""
     given = [key for layer in layers for key, value in dotted(layer).items() if value is not None]
-    if config.gymnasium_id and (unused := [key for key in given if key.partition(".")[0] in ROBOT_ONLY]):
-        raise InputError(f"'{unused[0]}' is for the robot. Leave it out with --env.")
-    if "world.weak_strength" in given:
-        config.world.require_weak_joint()
+    if values.get("gymnasium_id") and (robots := [key for key in given if key.partition(".")[0] in ROBOT_ONLY]):
+        raise InputError(f"'{robots[0]}' is for the robot. Leave it out with --env.")
+    for key, purpose in unused_settings(values).items():
+        if key in given:
+            raise InputError(f"'{key}' is for {purpose}, which this run does not have. Leave it out.")
 
 
 def with_paths_from(folder: Path, layer: Mapping[str, Any]) -> dict[str, Any]:
@@ -136,9 +141,9 @@ def with_paths_from(folder: Path, layer: Mapping[str, Any]) -> dict[str, Any]:
         return located
     robot = located["robot"] = dict(located["robot"])
     if isinstance(robot.get("file"), str) and robot["file"] not in defaults.BUNDLED_ROBOTS:
-        robot["file"] = os.path.abspath(folder / Path(robot["file"]).expanduser())  # noqa: PTH100 - links are kept
+        robot["file"] = os.path.abspath(folder / user_path(robot["file"]))  # noqa: PTH100 - links are kept
     if isinstance(robot.get("packages"), Mapping):
-        robot["packages"] = {name: str(Path(str(to)).resolve()) for name, to in robot["packages"].items()}
+        robot["packages"] = {name: str(user_path(str(to)).resolve()) for name, to in robot["packages"].items()}
     return located
 
 

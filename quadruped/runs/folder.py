@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,18 +14,21 @@ from filelock import FileLock, Timeout
 
 from quadruped import defaults
 from quadruped.errors import FormatError, InputError
-from quadruped.files import FORMAT, Arrays, names_in, read_arrays, write_arrays, write_text
+from quadruped.files import FORMAT, PARTIAL, Arrays, names_in, read_arrays, write_arrays, write_text
+from quadruped.paths import user_path
 from quadruped.robot.model import Robot
 from quadruped.robot.store import read_robot
 from quadruped.robot_files.load import BUNDLED, bundled_folder
 from quadruped.runs.config import RunConfig
 from quadruped.runs.migration import migrated_arrays, migrated_robot
+from quadruped.runs.origin import require_origin
 from quadruped.settings import read_toml
 
 DEFAULT_PARENT = Path(defaults.RUNS_FOLDER)
 LOCK = ".lock"
-FIRST_SAVE = {LOCK, "robot", "robot.json", "meshes.npz", "state.npz", "progress.csv", "clock.csv", "config.toml"}
-STATE_PARTS = {"format", "agent", "policy", "progress", "actions"}
+FIRST_SAVE = {"state.npz", "progress.csv", "clock.csv", "robot", "robot.json", "meshes.npz"}  # and last the config
+STATE_PARTS = {"format", "origin", "agent", "policy", "progress", "actions"}
+SPREADSHEET_ROUNDING = 0.005  # of a number that was saved again with two decimals
 
 Row = dict[str, float]
 
@@ -46,21 +50,6 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is damaged, or is not this run's ({cause}). Restore it from a copy.") from None
 
 
-def read_state(path: Path) -> Arrays:
-    """The arrays of a state.npz or a snapshot, in today's format."""
-    with reading(path):
-        arrays = migrated_arrays(read_arrays(path))
-        if arrays["format"] != FORMAT:
-            raise FormatError(f"it is of format {arrays['format']}")
-        if unknown := {name.partition(".")[0] for name in arrays} - STATE_PARTS:
-            raise FormatError(f"'{min(unknown)}' is unknown")
-    return arrays
-
-
-def write_state(path: Path, arrays: Arrays) -> None:
-    write_arrays(path, {"format": np.array(FORMAT)} | arrays)
-
-
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -78,21 +67,22 @@ class RunFolder:
 
     @property
     def is_false_start(self) -> bool:
-        """Whether it holds only a part of a first save, from before any learning. The config comes last in that."""
-        names = {name.removeprefix(".partial-") for name in names_in(self.path) | names_in(self.robot)}
-        if self.config.exists() or not names or not names <= FIRST_SAVE:
+        """Whether it holds only a part of a first save. Files count as ours only beside a state of no steps."""
+        names = (names_in(self.path) | names_in(self.robot)) - {LOCK}
+        whole = {name for name in names if not name.startswith(PARTIAL)}
+        if not names or not whole <= FIRST_SAVE:
             return False
-        if not self.state.exists():  # the tables come after it
-            return not any(name.endswith(".csv") for name in names)
+        if whole <= {"robot"} and not self.robot.is_file():
+            return True
         try:
-            return bool(read_state(self.state)["progress.counts"][0] == 0)
-        except (InputError, KeyError):
+            return bool(migrated_arrays(read_arrays(self.state))["progress.counts"][0] == 0)
+        except (InputError, FormatError, LookupError):
             return False
 
     @classmethod
     def find(cls, run: str | Path) -> "RunFolder":
         """An existing run's folder, or a bundled robot's gait."""
-        folder = cls(Path(run).expanduser())
+        folder = cls(user_path(run))
         if str(run) in BUNDLED and not folder.config.is_file():
             return cls(bundled_folder(str(run)) / "gait")
         if folder.is_false_start:
@@ -151,6 +141,33 @@ class RunFolder:
     def write_config(self, config: RunConfig) -> None:
         write_text(self.config, tomli_w.dumps(config.as_saved()))
 
+    def write_state(self, path: Path, origin: np.ndarray, arrays: Arrays) -> None:
+        """Write its state.npz or a snapshot."""
+        write_arrays(path, {"format": np.array(FORMAT), "origin": origin} | arrays)
+
+    def read_state(self, path: Path, origin: np.ndarray) -> Arrays:
+        """The arrays of its state.npz or a snapshot, in today's format. Raises InputError for another run's."""
+        with reading(path):
+            arrays = migrated_arrays(read_arrays(path))
+            if arrays["format"] != FORMAT:
+                raise FormatError(f"it is of format {arrays['format']}")
+            if unknown := {name.partition(".")[0] for name in arrays} - STATE_PARTS:
+                raise FormatError(f"'{min(unknown)}' is unknown")
+            if "origin" in arrays:
+                require_origin(arrays["origin"], origin)
+            elif path == self.state:
+                self._require_same_curve(arrays)
+        return arrays
+
+    def _require_same_curve(self, state: Arrays) -> None:
+        """A state of an earlier format has no origin, but the run's progress.csv was made from it."""
+        saved = _read_column(self.progress, "mean_reward")
+        for values in state["progress.rows"].tolist():
+            row = dict(zip(state["progress.columns"].tolist(), values))
+            reward = row["mean_reward"]
+            if not math.isclose(saved.get(row["steps"], reward), reward, abs_tol=SPREADSHEET_ROUNDING, rel_tol=1e-3):
+                raise FormatError(f"its learning curve is not that of {self.progress.name}")
+
     def snapshot(self, steps: int) -> Path:
         return self.path / "snapshots" / f"{steps}.npz"
 
@@ -159,8 +176,13 @@ class RunFolder:
 
     def read_clock_s(self) -> dict[int, float]:
         """Seconds of training on the clock, by step. They are kept apart, since no two runs share them."""
-        try:
-            with self.clock.open(newline="", encoding="utf-8-sig") as lines:
-                return {int(row["steps"]): float(row["clock_s"]) for row in csv.DictReader(lines)}
-        except (OSError, ValueError, KeyError, TypeError):  # times alone are not worth refusing a run for
-            return {}
+        return _read_column(self.clock, "clock_s")
+
+
+def _read_column(table: Path, name: str) -> dict[int, float]:
+    """By step. The tables are for people, so one that cannot be read is not worth refusing a run for."""
+    try:
+        with table.open(newline="", encoding="utf-8-sig") as lines:
+            return {int(row["steps"]): float(row[name]) for row in csv.DictReader(lines)}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}

@@ -8,6 +8,8 @@ from quadruped.tasks.verdict import LEAST_TRAVEL_LEGS
 
 MAX_CYCLE_S = 4.8
 CYCLE_TOLERANCE = 0.05  # of the -1 to 1 range, over the mismatch of the best cycle
+LEAST_SWING_RAD = 0.005
+PADDING = 16  # times a trace's length, so that a frequency is found between those of its own spectrum
 
 
 def cycle_length(actions: np.ndarray, period_s: float) -> int:
@@ -18,16 +20,26 @@ def cycle_length(actions: np.ndarray, period_s: float) -> int:
     return 1 + int(np.argmax(mismatches <= mismatches.min() + CYCLE_TOLERANCE))
 
 
+def cadence_hz(trace: Trace) -> float:
+    """The frequency at which the joints swing most, or NaN if they hardly move."""
+    swings_rad = trace.angles_rad() - trace.angles_rad().mean(axis=0)
+    if swings_rad.std(axis=0).max() < LEAST_SWING_RAD:
+        return np.nan
+    count = len(swings_rad)
+    spectra = np.fft.rfft(swings_rad * np.hanning(count)[:, None], PADDING * count, axis=0)
+    strongest = 1 + np.argmax(np.sum(np.abs(spectra[1:]) ** 2, axis=1))
+    return float(strongest / (PADDING * trace.duration_s))
+
+
 def stride_figures(robot: Robot, trace: Trace) -> dict[str, float]:
     """For the part of the trial after the gait has settled."""
-    period_s = trace.steps[0].period
-    cycle = cycle_length(np.array([step.action for step in trace.steps]), period_s)
     settled = trace.settled()
+    stride_s = 1 / cadence_hz(settled)
     distance_m = np.hypot(settled.total("forward"), settled.total("sideways"))
     per_metre = 1 / distance_m if distance_m > LEAST_TRAVEL_LEGS * robot.leg_length_m else np.nan
     return {
-        "stride length (m)": float(distance_m * cycle / len(settled.steps)),
-        "stride time (s)": cycle * period_s if cycle > 1 else np.nan,
+        "stride length (m)": float(distance_m * np.nan_to_num(stride_s) / settled.duration_s),
+        "stride time (s)": stride_s,
         "duty factor": float(settled.footfalls().feet_down.mean()),
         "cost of transport": float(settled.total("work") / (robot.mass_kg * GRAVITY_M_S2) * per_metre),
     }

@@ -7,6 +7,7 @@ from typing import Any
 
 from gymnasium import Env
 
+from quadruped.agents.policies import require_fit
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
 from quadruped.tasks.trace import Trace
@@ -21,8 +22,10 @@ def start_trial(env: Env[Any, Any], policy: Policy, trial: int = 0, command: Seq
     """Reset both, and return the first observation. With no `command`, a gait that takes one goes at its top speed."""
     if hasattr(policy, "reset"):
         policy.reset()
-    if command is None and isinstance(env, QuadrupedEnv) and (limits := env.task.limits_of(policy)):
-        command = (limits.forward_m_s, 0.0, 0.0)
+    if isinstance(env, QuadrupedEnv):
+        require_fit(policy, env.task_spec)
+        if command is None and (limits := env.task.limits_of(policy)):
+            command = (limits.forward_m_s, 0.0, 0.0)
     return env.reset(seed=FIRST_TRIAL_SEED + trial, options=None if command is None else {"command": command})[0]
 
 

@@ -14,9 +14,10 @@ from quadruped.agents.policies import policy_arrays
 from quadruped.agents.protocol import Agent, Lesson
 from quadruped.agents.transition import Transition
 from quadruped.errors import HeldOpenError
-from quadruped.files import Arrays, prefixed, section, write_csv
+from quadruped.files import prefixed, section, write_csv
 from quadruped.runs.config import RunConfig
-from quadruped.runs.folder import RunFolder, write_state
+from quadruped.runs.folder import RunFolder, reading
+from quadruped.runs.origin import origin_of
 from quadruped.runs.progress import Progress, is_row_step, snapshot_steps
 from quadruped.runs.subjects import Env, MeanReturn, Subject
 from quadruped.tasks.verdict import Gait
@@ -64,6 +65,7 @@ class Trainer:
         self.agent = agent
         self.subject, self.env, self.test_env = stage
         self.progress = Progress(self.subject.robot, config.env.action_s)
+        self._origin = origin_of(config, self.subject.robot)
         self._period_s = config.env.action_s
         self._total_steps = config.total_steps
         self.on_row: OnRow = lambda progress: None
@@ -72,10 +74,13 @@ class Trainer:
         self._clock_s: dict[int, float] = {0: 0.0}
         self._saved_at = self._started_at = time.perf_counter()
 
-    def restore(self, state: Arrays) -> None:
-        self.agent.restore(section("agent", state))
-        self.progress.restore(section("progress", state))
-        self._actions = list(state["actions"])
+    def restore(self) -> None:
+        """Take up the run where its folder has it."""
+        state = self.folder.read_state(self.folder.state, self._origin)
+        with reading(self.folder.state):
+            self.agent.restore(section("agent", state))
+            self.progress.restore(section("progress", state))
+            self._actions = list(state["actions"])
         self._clock_s |= {steps: s for steps, s in self.folder.read_clock_s().items() if steps <= self.progress.steps}
 
     def run(self) -> None:
@@ -153,7 +158,7 @@ class Trainer:
         policy = self.agent.policy()
         trials = self.config.curve_trials
         arrays = prefixed("policy", policy_arrays(policy)) or prefixed("agent", self.agent.state())
-        write_state(self.folder.snapshot(self.progress.steps), arrays)
+        self.folder.write_state(self.folder.snapshot(self.progress.steps), self._origin, arrays)
         if not trials:
             return {}
         result = self.subject.test(self.test_env, policy, trials)
@@ -174,8 +179,9 @@ class Trainer:
         progress = self.progress
         self._saved_at = time.perf_counter()
         clock_s = {progress.steps: self._saved_at - self._started_at} | self._clock_s
-        write_state(
+        self.folder.write_state(
             self.folder.state,
+            self._origin,
             prefixed("agent", self.agent.state())
             | prefixed("policy", policy_arrays(self.agent.policy()))
             | prefixed("progress", progress.state())

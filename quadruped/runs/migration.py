@@ -1,6 +1,7 @@
-"""Runs of formats 1 and 2, as format 3. Files are migrated as they are read, and never rewritten for it.
+"""Runs of earlier formats, as today's. Files are migrated as they are read, and never rewritten for it.
 
-Those formats stored every attribute of a learner under its Python name, beside the name of its class.
+Formats 1 and 2 stored every attribute of a learner under its Python name, beside the name of its class.
+Format 3 had no rate for Bullet in its robots and no restarts, and its arrays did not say whose they were.
 """
 
 from collections.abc import Callable, Mapping
@@ -8,19 +9,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from quadruped.agents.restarts import Restarts
 from quadruped.errors import FormatError
 from quadruped.files import FORMAT, Arrays, prefixed, section
-from quadruped.robot.model import SPIN_UP_S
+from quadruped.robot.model import SPIN_UP_S, UNMEASURED_BULLET_RATE_FACTOR
 
 OLD_FORMATS = (1, 2)
+ACTOR_CRITICS = ("actor-critic", "natural-actor-critic", "mixture-actor-critic")
 OLD_DEFAULTS = [("physics_hz", 90), ("solver_iterations", 40), ("solver_iterations", 80)]
 
 
 def migrated_config(config: Mapping[str, Any]) -> Mapping[str, Any]:
     """A saved config, in today's terms."""
-    if config.get("format") not in OLD_FORMATS:
+    if config.get("format") in OLD_FORMATS:
+        config = _config_as_format_3(config)
+    if config.get("format") != 3:
         return config
     migrated = {**config, "format": FORMAT}
+    if str(config.get("agent", {}).get("name")) in ACTOR_CRITICS:
+        migrated["agent"] = {"starts": 1, **config["agent"]}
+    return migrated
+
+
+def _config_as_format_3(config: Mapping[str, Any]) -> Mapping[str, Any]:
+    migrated = {**config, "format": 3}
     # What was the default for the ideal servo gives way to the default for this one.
     migrated["env"] = {
         name: value for name, value in config.get("env", {}).items() if (name, value) not in OLD_DEFAULTS
@@ -32,18 +44,29 @@ def migrated_config(config: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def migrated_robot(robot: dict[str, Any]) -> dict[str, Any]:
     """The content of a robot.json."""
-    if "format" in robot:
-        return robot
-    joints = [joint | {"spin_up_s": SPIN_UP_S} for joint in robot["joints"]]
-    wide = {f"wide_{name}": robot[name] for name in ("low_rad", "high_rad", "colliding_bodies")}
-    return robot | wide | {"format": FORMAT, "joints": joints, "rate_factor": 1}
+    if "format" not in robot:
+        joints = [joint | {"spin_up_s": SPIN_UP_S} for joint in robot["joints"]]
+        wide = {f"wide_{name}": robot[name] for name in ("low_rad", "high_rad", "colliding_bodies")}
+        robot = robot | wide | {"format": 3, "joints": joints, "rate_factor": 1}
+    if robot["format"] == 3:
+        robot = robot | {"format": FORMAT, "bullet_rate_factor": UNMEASURED_BULLET_RATE_FACTOR}
+    return robot
 
 
 def migrated_arrays(arrays: Arrays) -> Arrays:
     """The content of a state.npz or a snapshot. The state of a user's own agent is left as it is."""
-    if "format" in arrays:
+    if "format" not in arrays:
+        arrays = _arrays_as_format_3(arrays)
+    if arrays["format"] != 3:
         return arrays
-    migrated = {"format": np.array(FORMAT)} | arrays
+    migrated = arrays | {"format": np.array(FORMAT)}
+    if str(arrays.get("agent.kind")) in ACTOR_CRITICS:
+        migrated |= prefixed("agent.restarts", Restarts(1, [np.zeros(0)]).state())
+    return migrated
+
+
+def _arrays_as_format_3(arrays: Arrays) -> Arrays:
+    migrated = {"format": np.array(3)} | arrays
     for part in ("agent", "policy"):
         old = section(part, arrays)
         if "class" in old and str(old["class"]) in CLASSES:

@@ -28,7 +28,7 @@ STRIP_SUFFIX = ".png"
 def record(
     run: Run,
     out: Path,
-    seconds: float = defaults.VIDEO_S,
+    seconds: float | None = None,
     montage: bool = False,
     size: tuple[int, int] = SIZE,
     drive: Sequence[float] | None = None,
@@ -41,8 +41,13 @@ def record(
     suffixes = [*ENCODINGS, STRIP_SUFFIX]
     if out.suffix.lower() not in suffixes:
         raise unknown("kind of file", out.suffix, suffixes)
+    is_strip = out.suffix.lower() == STRIP_SUFFIX
+    if is_strip and seconds is not None:
+        raise InputError("A film strip shows one stride. Leave out --seconds, or record an .mp4 or a .gif.")
+    seconds = defaults.VIDEO_S if seconds is None else seconds
     if not 0 < seconds <= MAX_SECONDS:
         raise InputError(f"--seconds must be above 0 and at most {MAX_SECONDS}.")
+    run.require_same_task(changes)
     with ExitStack() as stack:
         scenes = []
         for steps in _moments(run) if montage else [run.steps]:
@@ -51,7 +56,7 @@ def record(
                 env.drive(*drive)  # a bad command is refused before anything is written
             title = f"{env.robot.name[:18]}, {steps / run.config.steps_per_minute:.3g} min"
             scenes.append((env, run.policy_at(steps), title))
-        if out.suffix.lower() == STRIP_SUFFIX:
+        if is_strip:
             strips = [film_strip(env.robot, stride_shots(env, policy, drive), title) for env, policy, title in scenes]
             write_picture(out, tiled(strips, 1))
             return

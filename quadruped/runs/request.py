@@ -17,7 +17,6 @@ from quadruped.runs.folder import RunFolder
 from quadruped.settings import dotted, merged, nested, read_toml
 from quadruped.tasks.step import Reward
 
-PathLike = str | os.PathLike[str]
 CODE_OPTIONS = {"--agent": "agent.name", "--reward": "reward", "--env": "gymnasium_id"}
 
 

@@ -19,8 +19,9 @@ from quadruped.physics import ENGINE_TITLES, is_installed
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import RobotLike
 from quadruped.robot_files.other_body import other_body
-from quadruped.runs.folder import Row, RunFolder, read_state, reading
+from quadruped.runs.folder import Row, RunFolder, reading
 from quadruped.runs.gait_test import gait_test
+from quadruped.runs.origin import origin_of
 from quadruped.runs.progress import Progress
 from quadruped.runs.subjects import Env, RobotSubject, Subject, reward_function, subject_of
 from quadruped.tasks.registry import TASKS
@@ -81,7 +82,10 @@ class Run:
     @cached_property
     def state(self) -> Arrays:
         """The arrays of state.npz."""
-        return read_state(self.folder.state)
+        return self._read_state(self.folder.state)
+
+    def _read_state(self, path: Path) -> Arrays:
+        return self.folder.read_state(path, origin_of(self.config, self.subject.robot))
 
     @cached_property
     def progress(self) -> list[Row]:
@@ -134,6 +138,7 @@ class Run:
         For another environment, an object with `mean_return`.
         """
         self.config.require_named(self._named, "--env")
+        self.require_same_task(changes)
         subject = self._robot_subject(robot) if robot or changes or drive is not None else self.subject
         with subject.make_env(**self._in_installed_engine(changes)) as env:
             if isinstance(env, QuadrupedEnv):
@@ -141,6 +146,15 @@ class Run:
             else:
                 result = subject.test(env, self.policy, subject.test_trials)
         return result if self.has_reward else replace(result, mean_return=math.nan)
+
+    def require_same_task(self, changes: Mapping[str, Any]) -> None:
+        """Raises InputError for a change after which its policy's observations or actions would mean other things."""
+        for name in ("task", "imu"):
+            trained = getattr(self.config.env, name)
+            if changes.get(name, trained) != trained:
+                raise InputError(
+                    f"This gait was trained with {name}={trained!r}. Leave out {name}, or train a new run with it."
+                )
 
     def _in_installed_engine(self, changes: dict[str, Any]) -> dict[str, Any]:
         if not self.engine_note or "engine" in changes:
@@ -157,7 +171,7 @@ class Run:
         return RobotSubject(self.config, robot, self._reward)
 
     def _arrays_in(self, path: Path) -> Arrays:
-        return self.state if path == self.folder.state else read_state(path)
+        return self.state if path == self.folder.state else self._read_state(path)
 
     def _policy_in(self, path: Path) -> Policy:
         stored = section("policy", self._arrays_in(path))

@@ -64,14 +64,16 @@ def stress_test(run: Run, **changes: Any) -> dict[str, Any]:
 
     Each trouble is added to the perfect world, unless a `world` is given.
     """
-    with run.make_test_env(**{"world": None} | changes) as env:
+    run.require_same_task(changes)
+    with run.make_test_env(**{"world": None} | changes) as env, run.make_test_env(world=None) as own_env:
+        is_runs_own = changes.get("robot") is None and (env.settings, env.world) == (own_env.settings, own_env.world)
         ladders = list(_ladders(env))
         make_env = functools.partial(QuadrupedEnv, env.robot, world=env.world, **env.settings.model_dump())
     rows = [{"condition": name} | _climb(make_env, run.policy, cases) for name, cases in ladders]
     with make_env(world={"randomize": True}) as env:
         walks = [gait_test(env, run.policy, 1, TRIALS + world).walks for world in range(RANDOM_WORLDS)]
     result = {"stress": rows, "random_worlds_walked": sum(walks), "random_worlds": RANDOM_WORLDS}
-    if not changes and not run.folder.is_bundled:
+    if is_runs_own and not run.folder.is_bundled:
         with contextlib.suppress(OSError):  # a run that cannot be written to can still be tested
             write_text(run.folder.stress, json.dumps(result | {"steps": run.steps, "format": FORMAT}))
     return result
@@ -98,7 +100,7 @@ def _reason(gait: Gait) -> str:
 
 
 def saved_stress(run: Run) -> dict[str, Any] | None:
-    """The last stress test, if the run has not been trained further since, and the servos were today's."""
+    """The last stress test, if the run has not been trained further since, and the physics was today's."""
     try:
         result: dict[str, Any] = json.loads(run.folder.stress.read_bytes())
         return result if (result["steps"], result["format"]) == (run.steps, FORMAT) else None

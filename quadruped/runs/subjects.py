@@ -120,6 +120,9 @@ class GymnasiumSubject(Subject):
         self.name = gymnasium_id
 
     def make_env(self, **changes: Any) -> Env:
+        module, _, _ = self.name.rpartition(":")
+        if module:
+            import_named(module)  # Gymnasium would not look in the current folder
         try:
             env = gymnasium.make(self.name, **changes)
         except (gymnasium.error.Error, ImportError) as error:

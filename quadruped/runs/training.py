@@ -12,7 +12,7 @@ from quadruped.errors import InputError
 from quadruped.render.viewer import open_viewer
 from quadruped.robot.store import save_robot
 from quadruped.runs.config import RunConfig
-from quadruped.runs.folder import RunFolder, file_name, read_state, reading
+from quadruped.runs.folder import RunFolder, file_name
 from quadruped.runs.loop import Stage, Trainer
 from quadruped.runs.request import Request
 from quadruped.runs.subjects import Subject, reward_function, subject_of
@@ -74,17 +74,16 @@ def train_config(
 
 def _begin(trainer: Trainer) -> None:
     trainer.folder.refuse_if_used()
+    trainer.save()  # first, since it is what marks the folder's files as ours
     if trainer.subject.robot:
         save_robot(trainer.subject.robot, trainer.folder.robot)
-    trainer.save()
 
 
 def _restore(trainer: Trainer) -> None:
     config, folder = trainer.config, trainer.folder
     if hasattr(trainer.agent, "run_own_loop"):
         raise InputError(f"{config.agent_name} keeps its own training loop, and cannot be resumed. Start a new run.")
-    with reading(folder.state):
-        trainer.restore(read_state(folder.state))
+    trainer.restore()
     if (steps := trainer.progress.steps) > config.total_steps:
         done = f"{steps} steps" if config.steps else f"{steps / config.steps_per_minute:g} minutes"
         raise InputError(f"{folder.path} has already trained for {done}. The budget is a total: give a larger one.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from quadruped.errors import InputError
-from quadruped.files import names_in, write_csv
+from quadruped.files import PARTIAL, names_in, write_csv
 from quadruped.runs.folder import LOCK, RunFolder
 from quadruped.studies.index import (
     INDEX,
@@ -33,7 +33,7 @@ def run_study(
     tell: Callable[[str], None] = lambda news: None,
 ) -> list[Result]:
     """Do the jobs that `out` does not already hold, and return their results. results.csv has earlier ones too."""
-    if names_in(out) - {LOCK, f".partial-{INDEX}"} and not (out / INDEX).exists():
+    if names_in(out) - {LOCK, PARTIAL + INDEX} and not (out / INDEX).exists():
         raise InputError(f"{out} holds other files, and no study. Choose another --out.")
     with RunFolder.create(out, "").locked():
         entries = _entries(jobs, out, tell)
@@ -70,7 +70,7 @@ def _entries(jobs: list[Job], out: Path, tell: Callable[[str], None]) -> list[Re
 
 def _store(folder: Path, files: dict[str, bytes]) -> None:
     """The run appears whole or not at all. What was left of an earlier one is moved aside."""
-    partial = folder.with_name(f".partial-{folder.name}")
+    partial = folder.with_name(PARTIAL + folder.name)
     shutil.rmtree(partial, ignore_errors=True)
     for name, content in files.items():
         (partial / name).parent.mkdir(parents=True, exist_ok=True)

@@ -62,12 +62,14 @@ def stored_result(run: Path) -> Result | None:
 
 
 def read_study(folder: Path) -> list[Result]:
-    """A result for each run. One that failed, or has not finished, has an `error` and does not walk."""
+    """A result for each run that has ended. One that failed has an `error`, and does not walk."""
     results = []
     for entry in read_index(folder):
-        missing = {"walks": False, "error": entry["error"] or "not finished"}
         facts = {key: value for key, value in entry.items() if key not in BOOKKEEPING}
-        results.append(facts | (stored_result(folder / entry["run"]) or missing))
+        if stored := stored_result(folder / entry["run"]):
+            results.append(facts | stored)
+        elif entry["error"]:
+            results.append(facts | {"walks": False})
     return results
 
 

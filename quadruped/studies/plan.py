@@ -15,6 +15,7 @@ from quadruped.robot_files.load import BUNDLED, load_robot
 from quadruped.runs.config import RunConfig, with_paths_from
 from quadruped.runs.gait_test import TRIALS
 from quadruped.runs.subjects import RobotSubject
+from quadruped.runs.unused import unused_settings
 from quadruped.settings import nested
 from quadruped.studies.identity import cell_name, code_versions, robot_version
 from quadruped.studies.study import MAX_RUNS, Study
@@ -43,14 +44,21 @@ def _variants(study: Study) -> Iterator[dict[str, Any]]:
         yield variant | dict(zip(study.vary, values))
 
 
-def _own_settings(agent: str, settings: Mapping[str, Any], known: Mapping[str, set[str] | None]) -> dict[str, Any]:
-    """The settings, less those that belong to the study's other agents."""
+def _without_effect(agent: str, settings: Mapping[str, Any]) -> set[str]:
+    """The keys that are another agent's, or for something that is not in use."""
+    names = setting_names(agent)
+    agents_keys = {key for key in settings if key.startswith("agent.") and key != "agent.name"}
+    anothers = set() if names is None else agents_keys - {f"agent.{name}" for name in names}
+    return anothers | unused_settings(nested({**settings, "agent.name": agent})).keys()
 
-    def is_anothers(key: str) -> bool:
-        has = {name: names is None or key.removeprefix("agent.") in names for name, names in known.items()}
-        return key.startswith("agent.") and not has.get(agent, True) and any(has.values())
 
-    return {key: value for key, value in settings.items() if not is_anothers(key)}
+def _agents_with_settings(study: Study) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Each agent and variant, with its settings. One goes only where it has an effect, if it has any at all."""
+    cases = [(variant.get("agent.name", agent), variant) for agent in study.agents for variant in _variants(study)]
+    idle = [_without_effect(agent, study.set | variant) for agent, variant in cases]
+    used = {key for (_, variant), keys in zip(cases, idle) for key in (study.set | variant).keys() - keys}
+    for (agent, variant), keys in zip(cases, idle):
+        yield agent, variant, {key: value for key, value in (study.set | variant).items() if key not in keys & used}
 
 
 def plan(study: Study, robots_folder: Path = Path()) -> list[Job]:
@@ -71,11 +79,7 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
     """A job for each different robot, agent and variant."""
     bodies: dict[str, Robot] = {}
     cells: dict[str, Job] = {}
-    agents = {*study.agents, *(variant["agent.name"] for variant in _variants(study) if "agent.name" in variant)}
-    known = {agent: setting_names(agent) for agent in agents}
-    for file, agent, variant in itertools.product(study.robots, study.agents, list(_variants(study))):
-        agent = variant.get("agent.name", agent)
-        settings = _own_settings(agent, study.set | variant, known)
+    for file, (agent, variant, settings) in itertools.product(study.robots, _agents_with_settings(study)):
         config = _config(_found(file, robots_folder), agent, study.minutes, settings)
         key = json.dumps(config.robot, sort_keys=True)
         if key not in bodies:

@@ -14,10 +14,10 @@ Result = Mapping[str, Any]
 
 
 def bootstrap(samples: np.ndarray, statistic: Callable[..., np.ndarray] = np.median) -> np.ndarray:
-    """The statistic over the first axis, and the two ends of its 95% percentile interval."""
+    """The statistic over the first axis, and the two ends of its 95% percentile interval. One sample has none."""
     middle = statistic(samples, axis=0)
     if len(samples) < 2:
-        return np.array([middle] * 3)
+        return np.array([middle, middle * np.nan, middle * np.nan])
     result = stats.bootstrap([samples], statistic, n_resamples=RESAMPLES, batch=BATCH, method="percentile", rng=0)
     return np.array([middle, *result.confidence_interval])
 
@@ -77,7 +77,7 @@ def _summary(runs: list[Result]) -> dict[str, Any]:
         "95% of share": "{:.0%} to {:.0%}".format(*wilson(count("walks"), len(runs))),
         "clean": count("clean"),
         "median m/s": speed,
-        "95% of m/s": f"{low:z.3f} to {high:z.3f}" if done else None,
+        "95% of m/s": f"{low:z.3f} to {high:z.3f}" if len(done) > 1 else None,
         "slip": median("foot_slip"),
         "heading deg": median("heading_change_deg"),
         "robot min to walk": median_to_walk(run.get("minutes_to_walk") for run in runs),

@@ -8,7 +8,7 @@ import numpy as np
 from quadruped.agents.limits import Limits
 from quadruped.agents.stretch import Stretch
 from quadruped.errors import InputError
-from quadruped.physics import LEAST_HZ
+from quadruped.physics import trotting_hz
 from quadruped.physics.controller import FRAME_S, Easing
 from quadruped.robot.model import Robot
 from quadruped.tasks.footwork import DRAG_COST, OFF_FEET_COST
@@ -38,7 +38,6 @@ HEADING_FINE = 2.0  # for each radian off the starting heading, its start includ
 
 class Drive(Task):
     default_period_s = FRAME_S
-    least_hz = {"bullet": LEAST_HZ, "mujoco": 2 * LEAST_HZ}  # a quick trot exploits MuJoCo's softer contacts
     legs: RobotLegs
 
     def __init__(self, robot: Robot, imu: bool, period_s: float, own_reward: Reward | None) -> None:
@@ -55,6 +54,8 @@ class Drive(Task):
     def robot_for(robot: Robot) -> Robot:
         return robot.widened()
 
+    default_hz = staticmethod(trotting_hz)
+
     def reset(self, rng: np.random.Generator) -> None:
         self._is_command_set = False
         self._draw_command(rng)
@@ -66,6 +67,8 @@ class Drive(Task):
             asked = np.full(3, np.nan)
         if not np.isfinite(asked).all():
             raise InputError(f"A command is three finite numbers, forward, sideways and turn, but it was {command}.")
+        if not self.legs.can_sidestep:  # an axis that it does not have must not scale the others down
+            asked[1] = np.clip(asked[1], -self._bounds[1], self._bounds[1])
         self._take(asked / max(1.0, np.abs(asked / self._bounds).max()))
         self._is_command_set = True
 

@@ -59,6 +59,7 @@ class Movement(NamedTuple):
     track: np.ndarray
     footfalls: Footfalls
     effort: Effort
+    has_diverged: bool  # the simulation became unstable, which ends an episode as a fall does
 
 
 def step_of(movement: Movement, heading_rad: float, leg_length_m: float, period_s: float) -> Step:
@@ -79,7 +80,7 @@ def step_of(movement: Movement, heading_rad: float, leg_length_m: float, period_
         heading=heading_rad + turn_rad,
         tilt=after.tilt_rad,
         height=after.position_m[2],
-        fell=movement.footfalls.ends_fallen(after),
+        fell=movement.has_diverged or movement.footfalls.has_fallen(movement.track),
         angles=np.array(after.angles_rad),
         action=movement.action,
         leg_length=leg_length_m,

@@ -11,7 +11,7 @@ from quadruped.agents.limits import Limits
 from quadruped.agents.protocol import mean_reward
 from quadruped.agents.stretch import Stretch
 from quadruped.errors import InputError
-from quadruped.physics import LEAST_HZ
+from quadruped.physics import default_hz
 from quadruped.physics.controller import Easing
 from quadruped.robot.model import Robot
 from quadruped.tasks.observation import IMU, Layout, Part, joint_angles
@@ -23,7 +23,6 @@ FALL_COST = 1.0  # leg lengths
 
 class Task(ABC):
     default_period_s = defaults.PERIOD_S
-    least_hz = {"bullet": LEAST_HZ, "mujoco": LEAST_HZ}  # of the physics, by default
     command = Command(0.0, 0.0, 0.0)
     readings: Mapping[str, np.ndarray] = {}  # for its own parts of the observation
     legs: Legs | None = None  # what agents are told of the body
@@ -42,6 +41,11 @@ class Task(ABC):
     def robot_for(robot: Robot) -> Robot:
         """The robot, with the range that this task's actions span."""
         return robot
+
+    @staticmethod
+    def default_hz(robot: Robot, engine: str) -> int:
+        """Of the physics."""
+        return default_hz(robot)
 
     @abstractmethod
     def reset(self, rng: np.random.Generator) -> None:

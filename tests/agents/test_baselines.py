@@ -35,3 +35,11 @@ def test_they_train_on_the_drive_task_and_export(agent, cli):
     gait.drive(0.2, 0.0, -0.4)
     observation = np.append(run.robot.action_for(run.robot.stance_rad), (0.2, 0.0, -0.4))
     assert gait.step(run.robot.stance_rad) == pytest.approx(run.robot.angles_rad(run.policy(observation)), abs=1e-5)
+
+
+@pytest.mark.parametrize(("agent", "minutes"), [("sac", 15), ("ppo", 60)])
+def test_they_learn_to_walk(agent, minutes):
+    settings = {"curve_trials": 0, "first_snapshot_minutes": 0.1}
+    run = quadruped.train(agent=agent, minutes=minutes, engine="mujoco", settings=settings)
+    untrained = quadruped.evaluate(run.policy_at(run.moments[0]), engine="mujoco")
+    assert abs(untrained.path_speed_m_s) < 0.01 and run.evaluate().path_speed_m_s > 0.1

@@ -4,12 +4,15 @@ from helpers import assert_same_run, saved
 
 import quadruped
 from quadruped import defaults
+from quadruped.agents.cpg.loop import first_guess
 from quadruped.agents.cpg.policy import DrivenPolicy
+from quadruped.agents.cpg.search import Search
 from quadruped.physics import engine_named
 from quadruped.runs.gait_test import gait_test, start_trial
 
 ROBOTS = ["crawler", "strider"]
 QUICK = {"curve_trials": 0, "env.engine": "mujoco"}
+SENSING = QUICK | {"env.imu": True, "world.payload": 0.1}
 
 
 def driven(env, policy, *legs):
@@ -28,22 +31,56 @@ def velocity(steps):
     return np.mean([(step.forward, step.sideways, step.turn) for step in steps], axis=0) / steps[0].period
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_climbs_a_known_function_to_where_it_holds_for_any_servo(seed):
+    rng = np.random.default_rng(seed)
+    peak = np.array([2.0, -1.5, 1.0, 0.0, 0.0, 0.0])
+    search = Search(len(peak), 1.0, rng)
+    for _ in range(150):
+        point, sluggishness = search.candidate, rng.uniform(-1, 1)
+        score = -np.sum((point - peak) ** 2) + 3 * sluggishness * point[3] + rng.normal(0, 0.1)
+        search.tell(sluggishness, -np.inf if point[4] > 1.5 else score)
+    assert np.linalg.norm(search.best - peak) < 0.4 * np.linalg.norm(peak)
+
+
 @pytest.mark.parametrize("robot", ROBOTS)
-def test_it_learns_a_fast_gait_in_three_minutes(robot):
-    run = quadruped.train(robot, "cpg", seed=2002, minutes=3, settings=QUICK)
-    with run.make_env(engine=defaults.ENGINE) as env:
-        gait = gait_test(env, run.policy, 1)
-    assert gait.walks and gait.speed_legs_s > 2
+def test_it_learns_a_fast_gait_from_a_poor_first_guess(robot, monkeypatch):
+    def poor_guess(*arguments):
+        return first_guess(*arguments)._replace(stride=0.15, lift=0.08)
+
+    monkeypatch.setattr("quadruped.agents.cpg.skill.first_guess", poor_guess)
+    untrained, trained = (
+        quadruped.train(robot, "cpg", seed=2002, minutes=minutes, settings=QUICK) for minutes in (0.2, 3)
+    )
+    before, after = (gait_test(run.make_env(), run.policy, 1) for run in (untrained, trained))
+    assert after.walks and after.speed_legs_s > max(2, 1.5 * before.speed_legs_s)
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does():
+@pytest.fixture(scope="module")
+def controller(tmp_path_factory):
+    """A whole one, which has just been trained."""
+    return quadruped.train(agent="cpg", minutes=10, settings=SENSING, out=tmp_path_factory.mktemp("whole"))
+
+
+def test_a_new_gait_obeys_blended_commands_better_for_having_tried_blends(controller):
+    def mean_error(policy):
+        shares = np.random.default_rng(0).uniform(-0.8, 0.8, (12, 3))
+        commands = np.array([policy.limits.command_at(share) for share in shares])
+        with controller.make_env() as env:
+            made = [velocity(steps[60:]) for steps in driven(env, policy, *((command, 3) for command in commands))]
+        return np.mean(np.abs(made - commands)[:, ::2] / policy.limits.towards(commands)[:, ::2])
+
+    repertoire = controller.learner().repertoire
+    repertoire.model.departures[:] = 0  # as if every blend did the mean of its parts
+    assert mean_error(controller.policy) < min(0.08, 0.8 * mean_error(repertoire.policy()))
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(controller):
     """The breaks fall in a survey, a search, a validation and the map."""
-    settings = QUICK | {"env.imu": True, "world.payload": 0.1}
-    quadruped.train(agent="cpg", minutes=9, settings=settings, out="whole")
-    quadruped.train(agent="cpg", minutes=0.05, settings=settings, out="parts")
-    for minutes in (1, 1.7, 8.8, 9):
+    quadruped.train(agent="cpg", minutes=0.05, settings=SENSING, out="parts")
+    for minutes in (1, 1.7, 8.8, 10):
         quadruped.train(resume="parts", minutes=minutes)
-    assert_same_run("whole", "parts")
+    assert_same_run(controller.path, "parts")
 
 
 def test_it_honours_a_users_reward(cli, monkeypatch, tmp_path):
@@ -74,6 +111,18 @@ def test_a_robot_that_cannot_go_sideways_has_a_limit_of_zero():
     with run.make_env() as env:
         (steps,) = driven(env, run.policy, ((0, 0.3, 0), 2))
     assert np.ptp([step.action for step in steps[50:]], axis=0).max() == 0
+
+
+def test_a_command_along_an_axis_that_it_lacks_does_not_slow_the_others():
+    assert quadruped.load("crawler").evaluate(drive=(0.2, 50, 0), engine="mujoco").forward_m_s > 0.17
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_command_that_is_no_number_leaves_no_trace(bad):
+    policy = quadruped.load("crawler").policy
+    commands = [(0.3, 0, 0)] * 20 + [(bad, 0, bad)] + [(0.3, 0, 0)] * 50
+    actions = np.array([policy(np.append(np.zeros(8), command)) for command in commands])
+    assert np.isfinite(actions).all() and np.ptp(actions[-20:]) > 0.1
 
 
 def test_a_command_past_the_limits_is_scaled_down():

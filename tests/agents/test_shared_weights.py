@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import quadruped
+from quadruped.agents.actor_critic import ActorCritic
+from quadruped.agents.transition import Transition
 from quadruped.env import QuadrupedEnv
 
 
@@ -69,3 +71,18 @@ def test_a_gait_starts_from_perfect_rest(walker):
 def test_each_learns_to_walk_with_no_shared_weights(agent):
     settings = {"agent.mirror": False, "curve_trials": 0}
     assert quadruped.train(agent=agent, engine="mujoco", seed=2003, minutes=25, settings=settings).evaluate().walks
+
+
+def test_it_goes_on_from_its_best_start(monkeypatch):
+    monkeypatch.setattr("quadruped.agents.restarts.START_STEPS", 10)
+    monkeypatch.setattr("quadruped.agents.restarts.JUDGED_STEPS", 5)
+    agent = ActorCritic(QuadrupedEnv(engine="mujoco").task_spec, 0, starts=3)
+    first, rng, policies = agent.actor.theta.copy(), np.random.default_rng(0), []
+    for level in (1, 3, 2):
+        np.testing.assert_array_equal(agent.actor.theta, first)
+        for _ in range(10):
+            state = rng.uniform(-1, 1, 8)
+            agent.learn(Transition(state, agent.act(state), level + rng.normal(0, 0.1), state, False, False, {}))
+        policies.append(agent.policy().theta)
+    assert not np.array_equal(policies[0], policies[1]) and not np.array_equal(policies[1], first)
+    np.testing.assert_array_equal(policies[1], agent.actor.theta)

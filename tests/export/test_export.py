@@ -164,7 +164,7 @@ def test_names_stay_text(cli):
 
 
 def test_the_csv_holds_a_forward_cycle_that_walks(cli):
-    cli("export", "crawler", "--format", "csv", "--out", "poses.csv")
+    assert "commands" not in cli("export", "crawler", "--format", "csv", "--out", "poses.csv")
     with Path("poses.csv").open(newline="") as lines:
         rows = list(csv.DictReader(lines))
     run = quadruped.load("crawler")
@@ -172,6 +172,15 @@ def test_the_csv_holds_a_forward_cycle_that_walks(cli):
     period_s = float(rows[0]["period_s"])
     gait = quadruped.evaluate(lambda _: run.robot.action_for(next(poses)), task="drive", period_s=period_s)
     assert gait.path_speed_m_s == pytest.approx(run.policy.limits.forward_m_s, rel=0.1)
+
+
+def test_a_driven_gait_exports_its_forward_cycle_alone(cli):
+    assert "commands" not in cli("export", "crawler", "--format", "python", "--out", "gait.py", "--open-loop")
+    module = runpy.run_path("gait.py")
+    gait = module["Gait"]()
+    poses, period_s = quadruped.load("crawler").policy.forward_cycle()
+    assert not hasattr(gait, "drive") and module["PERIOD_S"] == pytest.approx(period_s)
+    assert np.array([gait(np.zeros(8)) for _ in poses]) == pytest.approx(poses, abs=1e-5)
 
 
 def test_what_cannot_be_exported_says_why_and_what_can(cli):

@@ -80,3 +80,11 @@ def test_the_ends_that_are_checked_hold_all_that_any_commands_send(cli):
 def test_an_option_that_a_format_cannot_obey_is_refused(options, cli):
     assert options.split()[1] in cli.refusal("export", "strider", "--out", "out", "--format", *options.split())
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("out", ["nowhere/../mine.toml", "./mine.toml", "MINE.toml", "mine.toml/gait.py"])
+def test_no_export_takes_the_place_of_the_servo_file(out, cli):
+    arguments = ["export", "strider", "--format", "python", "--servos", "mine.toml", "--out"]
+    assert "another --out" in cli.refusal(*arguments, out) and not list(Path().iterdir())
+    calibrated = saved("# my calibration", "mine.toml")
+    assert "another --out" in cli.refusal(*arguments, out) and calibrated.read_text() == "# my calibration"

@@ -7,7 +7,8 @@ import pytest
 from helpers import BULLET_DATA, ENGINES, needs_bullet, trot
 
 import quadruped
-from quadruped.env import QuadrupedEnv
+from quadruped.agents.cycle import CyclePolicy
+from quadruped.env import EnvSettings, QuadrupedEnv
 from quadruped.physics import engine_named
 from quadruped.physics.footing import Footing
 from quadruped.physics.interface import Conditions
@@ -145,3 +146,31 @@ def test_a_trot_has_the_same_speed_in_both_engines_and_at_a_fine_step(monkeypatc
     reference = quadruped.evaluate(trot()).path_speed_m_s
     for settings in ({"engine": "mujoco"}, {"physics_hz": 960}):
         assert quadruped.evaluate(trot(), **settings).path_speed_m_s == pytest.approx(reference, rel=0.15)
+
+
+@needs_bullet
+def test_a_shuffle_slips_as_far_in_both_engines(monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 6.0)
+    pose = np.array([0.9, 0.9, -0.9, -0.9, -0.9, -0.9, 0.9, 0.9])
+    policy = CyclePolicy(trot().actions, np.array([pose, -pose]))
+    in_bullet, in_mujoco = (quadruped.evaluate(policy, "strider", engine=engine) for engine in ("bullet", "mujoco"))
+    assert in_bullet.foot_slip > 0.5 and in_mujoco.foot_slip == pytest.approx(in_bullet.foot_slip, rel=0.15)
+    assert in_mujoco.foot_lift_legs == pytest.approx(in_bullet.foot_lift_legs, abs=0.01)
+
+
+def test_a_sliding_foot_stays_on_the_ground(engine, crawler):
+    physics = standing(engine, crawler, hz=100, friction=0.5, gravity_m_s2=(4.6, 0, -9))
+    hold(physics, 0.3)
+    physics.push((0.15, 0, 0))
+    track = hold(physics, 0.5)
+    assert track[-1, 0] - track[0, 0] > 0.04 and Footing(crawler).measure(track, None).feet_down.mean() > 0.95
+
+
+@needs_bullet
+def test_bullet_gets_a_finer_step_where_the_path_has_not_settled(crawler):
+    spirit = quadruped.load_robot(BULLET_DATA / "quadruped/spirit40.urdf", {"range": 0.3})
+    rates_hz = [
+        [EnvSettings(task="drive", engine=engine).resolved_for(robot).physics_hz for engine in ("bullet", "mujoco")]
+        for robot in (crawler, spirit)
+    ]
+    assert rates_hz == [[200, 200], [400, 200]]

@@ -1,4 +1,5 @@
 import contextlib
+import http.client
 import io
 import re
 import signal
@@ -16,6 +17,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import quadruped
+from quadruped.render.local_server import LocalServer
 
 NAME = "<img src=x onerror=alert(1)>"
 
@@ -24,6 +26,13 @@ NAME = "<img src=x onerror=alert(1)>"
 def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=need("chromium"), args=["--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture(scope="module")
+def server_port():
+    server = LocalServer(0, "robot")
+    yield server.get_port()
+    server.stop()
 
 
 @pytest.fixture
@@ -123,3 +132,22 @@ def test_without_pybullet_everything_that_shows_a_robot_uses_the_browser(without
 
 def test_a_port_that_cannot_exist_is_refused(cli):
     assert "--port" in cli.refusal("play", "crawler", "--port", 70_000)
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "status"),
+    [
+        ("127.0.0.1:{port}", "http://127.0.0.1:{port}", 101),
+        ("localhost:9000", "http://localhost:9000", 101),  # through a tunnel
+        ("127.0.0.1:{port}", "https://example.com", 403),
+        ("127.0.0.1:{port}", "http://127.0.0.1:1", 403),
+        ("127.0.0.1:{port}", "null", 403),
+        ("example.com:{port}", "http://example.com:{port}", 403),
+    ],
+)
+def test_only_its_own_page_may_open_the_socket(host, origin, status, server_port):
+    headers = {"Host": host.format(port=server_port), "Origin": origin.format(port=server_port)}
+    headers |= {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server_port)) as connection:
+        connection.request("GET", "/", headers=headers | {"Sec-WebSocket-Key": "A" * 22 + "=="})
+        assert connection.getresponse().status == status

@@ -6,7 +6,9 @@ import pytest
 from helpers import need, saved, urdf_text
 from lxml import html
 
+import quadruped
 from quadruped import defaults
+from quadruped.reports.plots import learning_curve
 
 pytestmark = pytest.mark.usefixtures("in_mujoco")
 
@@ -36,7 +38,7 @@ def test_a_runs_report_is_whole_offline_and_keeps_names_as_text(cli):
     escaped = NAME.replace("<", "&lt;")
     saved(urdf_text().replace('"crawler"', f'"{escaped}"').replace("front_left_lift", escaped))
     cli("train", "--robot", "robot.urdf", "--minutes", 1, "--out", "run")
-    stress = cli.json("evaluate", "run", "--stress")
+    stress = cli.json("evaluate", "run", "--stress", "--engine", "mujoco", "--perfect-world")  # which are its own
     cli("report", "run")
     page = in_chromium(Path("run/report.html"))
     widths = [int(width) for width in page.body.get("data-seen").split(",")]
@@ -60,3 +62,19 @@ def test_the_stress_test_says_where_a_gait_stops(cli):
 def test_a_driven_gaits_report_plots_what_was_asked(cli):
     cli("report", "strider", "--out", "report.html")
     assert "Asked and achieved velocity" in Path("report.html").read_text()
+
+
+@pytest.mark.parametrize("minutes", [0.5, 1.9, 2])
+def test_the_learning_curve_ends_at_the_verdict(minutes):
+    run = quadruped.train(minutes=minutes)
+    gait = run.evaluate()
+    tested = learning_curve(run, gait).axes[0].lines[1].get_xydata()
+    assert tested[-1] == pytest.approx((minutes, gait.speed_m_s))
+    assert tested[:-1, 0].tolist() == [at for at in (1, 1.5) if at < minutes]
+
+
+def test_a_stress_test_in_other_conditions_is_not_kept(cli, monkeypatch):
+    monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 0.4)
+    quadruped.train(steps=5, out="run")
+    cli("evaluate", "run", "--stress", "--physics-hz", 150)
+    assert not Path("run/stress.json").exists()

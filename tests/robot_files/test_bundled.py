@@ -45,7 +45,8 @@ def differences(stored, built, place="robot"):
 
 
 def test_the_stored_robot_is_what_its_file_gives(name):
-    assert differences(quadruped.load_robot(name), quadruped.load_robot(robot_file(name))) == []
+    unmeasured = [] if "bullet" in ENGINES else ["robot.bullet_rate_factor"]
+    assert differences(quadruped.load_robot(name), quadruped.load_robot(robot_file(name))) == unmeasured
 
 
 @pytest.mark.parametrize(

@@ -160,3 +160,11 @@ def test_many_missing_meshes_get_one_note_and_one_hint():
         geometry[:] = [geometry.makeelement("mesh", filename=f"package://gone/{number}.stl")]
     (note,) = load(tree, range=0.2).repairs
     assert note.count("robot.packages") == 1 and "0.stl" in note
+
+
+def test_outside_its_package_it_reads_only_a_folder_for_meshes():
+    private = saved(STL, "private/invention.stl")
+    with pytest.raises(InputError, match="outside the robot's package"):
+        with_mesh(private.as_posix())
+    saved(STL, "beside/meshes/body.stl")
+    assert trunk_sides_m(with_mesh("package://beside/meshes/body.stl")) == pytest.approx(SIDES_M)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import ROOT, load, reported, saved, urdf_text
+from helpers import ROOT, load, reported, saved, urdf_text, urdf_tree
 
 import quadruped
 from quadruped.env import QuadrupedEnv
@@ -40,6 +40,9 @@ def test_numbers_are_read_as_datasheets_have_them(convert, texts, value):
         ("torque=-1 N m", "greater than 0"),
         ("torque=true", "robot.torque"),
         ("speed=0 s/60deg", "robot.speed"),
+        ("speed=59", '"59 rpm"'),
+        ("speed=353", '"353 deg/s"'),
+        ("speed=0.17", '"0.17 s/60deg"'),
         ("mass=1,200 g", "robot.mass"),
         ("mass=1,200", "robot.mass"),
         ("mass=1200", '"270 g"'),
@@ -94,3 +97,17 @@ def test_the_torque_to_stand_is_what_the_simulation_needs(name):
         simulated = env.last_step.torques / 1.5
     # The gears' friction carries up to 3% of stall.
     assert standing_shares(robot) == pytest.approx(simulated, abs=0.05) and simulated.max() > 0.15
+
+
+def test_the_speed_of_a_quick_motor_is_written_with_its_unit(cli):
+    path = saved(urdf_text().replace('velocity="6.18"', 'velocity="52"'))
+    cli("inspect", path, "--write-settings", "--json", "--set", "robot.range=0.2")
+    assert cli.json("inspect", path)["joints"][0]["speed_rad_s"] == 52
+
+
+def test_a_robot_that_rests_on_its_end_stops_does_not_stand(cli):
+    tree = urdf_tree()
+    for limit in tree.iter("limit"):
+        limit.attrib.update({"effort": "0.05", "lower": "-0.1", "upper": "0.1"})
+    assert "It does not stand" in cli("inspect", saved(tree))
+    assert cli.json("inspect", "robot.urdf", "--set", "robot.torque=1.5")["stands"]

@@ -1,11 +1,13 @@
 """xacro's own result is the standard, but no file's code is ever run."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 import xacro
 from helpers import saved
 
+from quadruped import InputError
 from quadruped.robot_files import expressions
 from quadruped.robot_files.expand_xacro import expand
 from quadruped.robot_files.locate import Locator
@@ -86,7 +88,7 @@ def test_includes_yaml_globs_and_arguments_are_as_in_xacro(has_manifests):
         saved(XACRO.format(f'<link name="{name}"/>'), f"my [1]/b/urdf/parts/{name}.xacro")
     for name in "ab" * has_manifests:
         saved(f"<package><name>{name}</name></package>", f"my [1]/{name}/package.xml")
-    assert expanded_names(path, xacro={"word": "ä\\b"}) == ["ä\\b", "from_b", "one", "two"]
+    assert expanded_names(path, xacro={"word": "ä\\b"}, packages={"b": "../../b"}) == ["ä\\b", "from_b", "one", "two"]
 
 
 @pytest.mark.parametrize(
@@ -100,3 +102,55 @@ def test_the_named_package_wins_unless_this_is_a_copy_of_it(own, declared, expec
         saved(f"<package><name>{declared}</name></package>", f"{own}/package.xml")
     found = Locator(saved("", f"{own}/urdf/robot.urdf"), {}).find("package://b/meshes/leg.stl")
     assert found == Path(expected, "meshes/leg.stl").resolve()
+
+
+@pytest.mark.parametrize("has_manifest", [False, True])
+@pytest.mark.parametrize(
+    "body",
+    [
+        """<link name="${xacro.load_yaml('HERE/private/keys.yaml').key}"/>""",
+        """<link name="${xacro.load_yaml('../../private/keys.yaml').key}"/>""",
+        """<xacro:property name="f" value="$(find private)/keys.yaml"/><link name="${xacro.load_yaml(f).key}"/>""",
+        """<link name="${xacro.load_yaml('linked.yaml').key}"/>""",
+        """<link name="${xacro.load_yaml('../.hidden/keys.yaml').key}"/>""",
+        """<xacro:include filename="HERE/private/links.xacro"/>""",
+        """<xacro:include filename="../../private/*.xacro"/>""",
+    ],
+)
+def test_it_reads_only_its_own_package_and_those_that_are_named(body, has_manifest):
+    keys = saved("key: secret", "private/keys.yaml")
+    saved("key: secret", "mine/.hidden/keys.yaml")
+    saved(XACRO.format('<link name="secret"/>'), "private/links.xacro")
+    if has_manifest:
+        saved("<package><name>mine</name></package>", "mine/package.xml")
+    path = saved(XACRO.format(body.replace("HERE", Path.cwd().as_posix())), "mine/urdf/robot.xacro")
+    path.with_name("linked.yaml").symlink_to(keys)
+    with pytest.raises(InputError, match=r"may not read .*robot\.packages"):
+        expanded_names(path)
+    assert expanded_names(path, packages={"private": "../../private", "hidden": "../.hidden"}) == ["secret"]
+
+
+def test_a_home_folder_is_no_package(monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    saved("key: secret", "notes/keys.yaml")
+    path = saved(XACRO.format("""<link name="${xacro.load_yaml('../notes/keys.yaml').key}"/>"""), "urdf/robot.xacro")
+    with pytest.raises(InputError, match="may not read"):
+        expanded_names(path)
+
+
+def test_its_environment_is_the_arguments_that_it_is_given(monkeypatch):
+    monkeypatch.setenv("TOKEN", "secret")
+    optional = """<link name="$(optenv TOKEN none)"/>"""
+    assert expanded_names(saved(XACRO.format(optional), "robot.xacro")) == ["none"]
+    path = saved(XACRO.format('<link name="$(env TOKEN)"/>'), "robot.xacro")
+    with pytest.raises(InputError, match=r"robot\.xacro\.TOKEN="):
+        expanded_names(path)
+    assert expanded_names(path, xacro={"TOKEN": "given"}) == ["given"]
+
+
+def test_what_it_prints_does_not_reach_the_loader(monkeypatch):
+    finished, run = [], subprocess.run
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: finished.append(run(*a, **k)) or finished[0])
+    body = """<link name="a${''.join([xacro.warning('x' * 10000) for _ in range(100)])}"/>"""
+    assert expanded_names(saved(XACRO.format(body), "robot.xacro")) == ["a"]
+    assert len(finished[0].stdout) + len(finished[0].stderr) < 1000

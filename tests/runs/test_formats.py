@@ -91,7 +91,7 @@ def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
         first_row = old.progress[0]
         engine = None if is_installed(old.config.env.engine) else "mujoco"
         resumed = quadruped.train(resume=name, engine=engine, steps=old.steps + 10)
-        assert (resumed.steps, resumed.config.format) == (old.steps + 10, 3)
+        assert (resumed.steps, resumed.config.format) == (old.steps + 10, 4)
         assert resumed.progress[0]["mean_reward"] == first_row["mean_reward"]
         np.testing.assert_array_equal(resumed.policy_at(first)(observation), action)
 
@@ -106,7 +106,7 @@ def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
         (None, "agent.steps", "many", "'steps' is"),
         ("progress.rows", None, None, "'rows' is missing"),
         (None, "extra", 1.0, "'extra' is unknown"),
-        (None, "format", 4, "format 4"),
+        (None, "format", 5, "format 5"),
     ],
 )
 def test_a_state_that_is_not_as_the_format_has_it_is_refused(key, new_key, value, words, cli):
@@ -141,3 +141,16 @@ def test_what_cannot_be_stored_is_an_error_and_a_new_name_changes_no_file():
     Renamed.new_name = {"a": 1}
     with pytest.raises(TypeError, match="dict"):
         Renamed().state()
+
+
+def test_a_run_that_was_saved_with_an_unused_setting_opens():
+    unpacked(3)
+    config = Path("actor-critic/config.toml")
+    config.write_text(config.read_text().replace("tilings = 8", "tilings = 4"))
+    assert quadruped.load("actor-critic").learner().settings.tilings == 4
+
+
+def test_another_runs_state_is_refused_in_an_earlier_format_too(cli):
+    unpacked(3)
+    shutil.copy("cma-es/state.npz", "actor-critic")
+    assert "not that of progress.csv" in cli.refusal("evaluate", "actor-critic")

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from helpers import ENGINES, trot
@@ -31,3 +33,10 @@ def test_the_cycle_is_found_through_noise(length):
     rng = np.random.default_rng(0)
     actions = np.resize(rng.uniform(-1, 1, (length, 8)), (50, 8))
     assert cycle_length(actions + rng.normal(0, 0.02, actions.shape), 0.4) == length
+
+
+@pytest.mark.parametrize("cycle_s", [0.27, 0.253, 1.3])
+def test_a_stride_need_be_no_whole_number_of_actions(cycle_s):
+    phases = itertools.count(0, 2 * np.pi * 0.02 / cycle_s)
+    _, stride_s, _, _ = figures(lambda _: np.full(8, 0.1 * np.sin(next(phases))), task="drive", engine="mujoco")
+    assert stride_s == pytest.approx(cycle_s, rel=0.01)

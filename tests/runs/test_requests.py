@@ -3,6 +3,8 @@
 import math
 import re
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -50,6 +52,17 @@ def test_the_last_budget_wins_and_is_the_one_saved(in_file, options, steps, cli)
         ("train --set world.weak_strength=0.5", "weak_joint"),
         ("train --agent planner --set env.episode_s=1", "episode_s 1.2 or more"),
         ("train --agent cma-es --set agent.poses=8 --set env.episode_s=3", "episode_s 4 or more"),
+        ("train --set agent.tilings=4", "'agent.tilings' is for cmac features"),
+        ("train --agent q-learning --set agent.critic=cmac --set agent.cuts=3", "grid or clustered features"),
+        ("train --set agent.actor=cmac --set agent.recoil=0.5", "a linear actor"),
+        ("train --engine mujoco --set env.solver_iterations=50", "for Bullet"),
+        ("record crawler --out strip.png --seconds 3", "Leave out --seconds"),
+        ("reproduce state-merging --minutes 3", "Leave out --minutes"),
+        ("reproduce state-merging --engine mujoco", "Leave out --engine"),
+        ("train --out ~nobody_here/x", "not known"),
+        ("record crawler --out ~nobody_here/x.mp4", "not known"),
+        ("inspect ~nobody_here/x.urdf", "not known"),
+        ("evaluate ~nobody_here/x", "not known"),
         ("train --reward math:pi", "no function"),
         ("evaluate crawler --set world.weak_strength=0.5", "weak_joint"),
         ("evaluate crawler --agent planner", "not made with --agent planner"),
@@ -119,7 +132,7 @@ def test_a_run_names_no_code_beyond_the_built_in_lists(old, new, cli):
     config.write_text(config.read_text().replace(old, new, 1))
     assert "name it again" in cli.refusal("train", "--resume", "run", "--steps", 9)
     assert "name it again" in cli.refusal("train", "--config", config)
-    config.write_text(config.read_text().replace("format = 3", ""))
+    config.write_text(config.read_text().replace("format = 4", ""))
     assert re.search("name it again|for the robot", cli.refusal("train", "--config", config))
 
 
@@ -178,3 +191,60 @@ def test_a_run_that_cannot_be_written_to_still_gets_its_stress_test(cli, monkeyp
     monkeypatch.setattr("quadruped.runs.stress.LADDERS", {})
     monkeypatch.setattr(Path, "touch", read_only)
     assert "of 1 random worlds" in cli("evaluate", "run", "--stress") and not Path("run/stress.json").exists()
+
+
+@pytest.mark.parametrize("name", ["robot/robot.json", "robot/meshes.npz", "state.npz", "progress.csv", "robot"])
+def test_a_users_own_file_is_not_taken_for_a_first_save(name, cli):
+    mine = saved("mine", f"folder/{name}")
+    assert "never overwritten" in cli.refusal("train", "--out", "folder") and mine.read_text() == "mine"
+
+
+@pytest.mark.parametrize("command", ["train --out {}", "compare --out {}", "new {}/robot.urdf"])
+def test_a_path_through_a_missing_folder_is_the_place_where_it_ends(command, cli):
+    mine = [saved("mine", f"folder/{name}") for name in ("results.csv", "robot.urdf")]
+    cli.refusal(*command.format("nowhere/../folder").split())
+    assert set(Path().resolve().rglob("*.*")) == set(mine) and {path.read_text() for path in mine} == {"mine"}
+
+
+def test_a_run_that_was_saved_with_an_unused_setting_still_opens_and_repeats():
+    config = quadruped.train(steps=5, out="run").folder.config
+    config.write_text(config.read_text().replace("[env]", "[env]\nsolver_iterations = 40"))
+    assert quadruped.train(resume="run", steps=9).steps == quadruped.train(config=config).steps == 9
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        ({"seed": 1}, "with seed = 1, and not 0"),
+        ({"robot": "strider"}, "on another robot"),
+        ({"agent": "planner"}, "agent.name = planner"),
+        ({"settings": {"world.friction": 0.5}}, "world.friction"),
+    ],
+    ids=str,
+)
+def test_another_runs_state_is_refused(other, words, cli):
+    quadruped.train(steps=5, out="run")
+    shutil.copy(quadruped.train(steps=5, **other).folder.state, "run")
+    assert words in cli.refusal("evaluate", "run") and words in cli.refusal("train", "--resume", "run")
+
+
+def test_a_gait_is_not_played_on_a_task_that_it_would_misread():
+    posing, driven = quadruped.train(steps=5), quadruped.load("crawler")
+    for run, changes in ((posing, {"imu": True}), (posing, {"task": "drive"}), (driven, {"imu": True})):
+        with pytest.raises(quadruped.InputError, match="was trained with"):
+            run.evaluate(**changes)
+    with pytest.raises(quadruped.InputError, match="observations of 11 numbers"):
+        quadruped.evaluate(posing.policy, imu=True)
+    with pytest.raises(quadruped.InputError, match=r"every 0\.02 s"):
+        driven.evaluate(period_s=0.04)
+    assert posing.evaluate(period_s=0.2, imu=False) != posing.evaluate()
+
+
+def test_the_users_modules_are_found_in_the_current_folder_first(cli):
+    saved("def f(step):\n    return 1.0\n", "test.py")
+    saved("import gymnasium\ngymnasium.register('Mine-v0', 'quadruped.grid_world:GridWorld')\n", "mine.py")
+    for options in ("--reward test:f --engine mujoco", "--env mine:Mine-v0 --agent q-learning"):
+        command = [Path(sys.executable).with_name("quadruped"), "train", "--steps", "3", *options.split()]
+        assert "ean return" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    saved("def f(step):\n    return 1.0\n", "json.py")
+    assert "Rename" in cli.refusal("train", "--reward", "json:f")

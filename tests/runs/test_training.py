@@ -19,7 +19,8 @@ OURS = [name for name in AGENTS if name not in ("sac", "ppo", "cpg")]
 QUICK = {"curve_trials": 0, "env.period_s": 0.1, "env.episode_s": 3}
 RESUMED = [
     *((agent, {}) for agent in OURS),
-    *(("actor-critic", {"agent.critic": name, "agent.actor": name, "agent.merge_entropy": 1}) for name in FEATURES),
+    *(("actor-critic", {"agent.critic": name, "agent.actor": name}) for name in FEATURES if name != "clustered"),
+    ("actor-critic", {"agent.critic": "clustered", "agent.actor": "clustered", "agent.merge_entropy": 1}),
     ("actor-critic", {"agent.mirror": False, "env.imu": True}),
     ("planner", {"world.randomize": True, "env.imu": True}),
     *(("actor-critic", {"env.engine": engine, "world.randomize": True}) for engine in ENGINES),
@@ -34,7 +35,8 @@ def test_the_default_agent_learns_to_walk_from_scratch(walker):
 
 
 @pytest.mark.parametrize(("agent", "settings"), RESUMED, ids=str)
-def test_a_resumed_run_ends_where_an_unbroken_one_does(agent, settings, in_mujoco):
+def test_a_resumed_run_ends_where_an_unbroken_one_does(agent, settings, in_mujoco, monkeypatch):
+    monkeypatch.setattr("quadruped.agents.restarts.START_STEPS", 70)
     quadruped.train(agent=agent, steps=420, settings=QUICK | settings, out="whole")
     quadruped.train(agent=agent, steps=97, settings=QUICK | settings, out="parts")
     for steps in (300, 377, 420):
@@ -128,7 +130,7 @@ def test_flags_override_a_config_file_and_the_saved_config_repeats_the_run(cli, 
     saved('\ufeffrobot = "strider"\r\nminutes = 0.3\r\nseed = 1\r\n[agent]\r\ntrace = 0.1\r\n', "mine.toml")
     cli("train", "--config", "mine.toml", "--seed", 7, "--set", "agent.discount=0.6", "--out", "first")
     config = tomllib.loads(Path("first/config.toml").read_text())
-    assert (config["format"], config["seed"], config["robot"]["file"]) == (3, 7, "strider")
+    assert (config["format"], config["seed"], config["robot"]["file"]) == (4, 7, "strider")
     assert [config["agent"][name] for name in ("trace", "discount", "critic")] == [0.1, 0.6, "grid"]
     cli("train", "--config", "first/config.toml", "--out", "second")
     assert_same_run("first", "second")
@@ -159,7 +161,7 @@ def test_a_run_with_a_pickle_or_from_a_later_release_is_refused(walker, cli):
     run = Path(shutil.copytree(walker.path, "run"))
     np.savez(run / "state.npz", code=np.array([print], object))
     assert "damaged" in cli.refusal("evaluate", run)
-    (run / "config.toml").write_text("format = 4\nnovelty = 1")
+    (run / "config.toml").write_text("format = 5\nnovelty = 1")
     assert "Upgrade" in cli.refusal("evaluate", run)
 
 

@@ -1,4 +1,5 @@
 import csv
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,8 +13,9 @@ from helpers import assert_same_run, saved, start, urdf_text, urdf_tree, wait_un
 
 import quadruped
 from quadruped.agents.actor_critic import ActorCritic
+from quadruped.studies.index import read_study
 from quadruped.studies.plan import plan
-from quadruped.studies.statistics import bootstrap, median_to_walk, wilson
+from quadruped.studies.statistics import bootstrap, median_to_walk, summary_rows, wilson
 from quadruped.studies.study import Study
 
 pytestmark = pytest.mark.usefixtures("in_mujoco")
@@ -175,7 +177,7 @@ def test_intervals_are_those_of_the_textbook():
     samples = np.random.default_rng(0).normal(size=100)
     reach = 1.96 * samples.std() / 10
     assert bootstrap(samples, np.mean) == pytest.approx(samples.mean() + np.array([0, -reach, reach]), abs=0.03)
-    assert bootstrap(np.ones((1, 2))).tolist() == [[1, 1]] * 3
+    assert np.isnan(bootstrap(np.ones((1, 2)))).tolist() == [[False] * 2, [True] * 2, [True] * 2]
     assert wilson(9, 10) == pytest.approx((0.596, 0.982), abs=1e-3)
     assert median_to_walk([1, 3, None]) == 3 and median_to_walk([1, None, None]) is None
 
@@ -183,8 +185,29 @@ def test_intervals_are_those_of_the_textbook():
 def test_reproduce_makes_figures_and_tables(cli, monkeypatch):
     monkeypatch.setattr("quadruped.reports.reproduce.ABLATIONS", [{}, {"agent.name": "q-learning"}])
     for name, rows in (("state-merging", 7), ("gaits", 2), ("ablations", 2)):
-        cli("reproduce", name, "--seeds", 2, "--minutes", 0.2, "--out", "out")
+        cli("reproduce", name, "--seeds", 2, *["--minutes", 0.2] * (name != "state-merging"), "--out", "out")
         assert Path(f"out/{name}.png").stat().st_size > 10_000
         assert len(Path(f"out/{name}.csv").read_text().splitlines()) == rows + 1
     _, unmerged, merged, *_ = Path("out/state-merging.csv").read_text().splitlines()[-1].split(",")
     assert float(merged) < float(unmerged) == 64
+
+
+def test_a_stopped_study_counts_only_the_runs_that_ended(on_one_worker, cli):
+    shutil.copytree(on_one_worker, "study")
+    for folder in sorted(Path("study/runs").iterdir())[1:]:
+        shutil.rmtree(folder)
+    (row,) = summary_rows(read_study(Path("study")))
+    assert row["walk"].endswith(" of 1") and row["95% of m/s"] is None
+    cli("report", "study")
+    page = Path("study/report.html").read_text()
+    assert "stopped after 1 of its 6 runs" in page and "failed" not in page
+    shutil.rmtree("study/runs")
+    cli("report", "study")
+    assert "stopped after 0 of" in Path("study/report.html").read_text()
+
+
+def test_a_setting_goes_only_to_the_runs_that_it_can_change():
+    study = Study.checked({"seeds": 1, "set": {"agent.tilings": 4}, "vary": {"agent.critic": ["grid", "cmac"]}})
+    assert [job.config.agent.get("tilings") for job in plan(study)] == [None, 4]
+    with pytest.raises(quadruped.InputError, match="for cmac features"):
+        plan(Study.checked({"set": {"agent.tilings": 4}}))
