@@ -1,7 +1,7 @@
 """The actor: a random policy whose parameters a learner moves along their eligibility."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -51,19 +51,27 @@ class GaussianActor(Saved):
     """Called with an observation, it is the policy without exploration."""
 
     KIND = "gaussian"
-    STORED = {
-        "states": "states",
-        "actions": "actions",
-        "features": "features",
-        "theta": "theta",
-        "mode": "mode",
-        "sigma_range": "sigma_range",
-        "resample": "resample",
-        "truncation": "truncation",
-        "sigma_squared": "sigma_squared",
-    }
+    STORED: ClassVar[tuple[str, ...]] = (
+        "states",
+        "actions",
+        "features",
+        "theta",
+        "mode",
+        "sigma_range",
+        "resample",
+        "truncation",
+        "sigma_squared",
+    )
 
-    def __init__(self, states: States, actions: BoxActions, features: Features, settings: ActorSettings) -> None:
+    def __init__(
+        self,
+        states: States,
+        actions: BoxActions,
+        features: Features,
+        settings: ActorSettings,
+        angles: slice | None = None,
+    ) -> None:
+        """`angles` is where it observes the joints' angles, if it does."""
         joints = len(actions)
         if features.size * joints > MAX_PARAMETERS:
             raise InputError(f"The actor would have over {MAX_PARAMETERS:,} weights. Give it fewer features.")
@@ -77,8 +85,8 @@ class GaussianActor(Saved):
 
         self.mode = np.zeros(len(states))  # see `find_mode`
         self.theta = np.zeros((features.size + 1, joints))
-        if isinstance(features, Linear) and len(states) >= joints:
-            self.theta[:joints] = -settings.recoil * np.sqrt(len(states)) * np.eye(joints)
+        if isinstance(features, Linear) and angles:
+            self.theta[angles] = -settings.recoil * np.sqrt(len(states)) * np.eye(joints)
         odds = (settings.sigma_start - settings.sigma_min) / (settings.sigma_max - settings.sigma_start)
         self.theta[-1] = np.log(odds)
 
@@ -89,7 +97,7 @@ class GaussianActor(Saved):
             state = state + (math.copysign(LEAST_SWING, swing) - swing) * self.mode
         return self.without_noise(self.moments(self.features(state)))
 
-    def find_mode(self) -> None:
+    def find_mode(self, angles: slice) -> None:
         """Find the pattern of joint angles that a linear actor reverses and enlarges at each step, if there is one.
 
         A gait grows out of that pattern. In training, noise starts it. Without noise, friction can hold a robot
@@ -98,10 +106,10 @@ class GaussianActor(Saved):
         joints = len(self.actions)
         if not isinstance(self.features, Linear) or self.theta.shape[1] != joints:
             return
-        gains, patterns = np.linalg.eig(self.theta[:joints] / math.sqrt(len(self.states)))
+        gains, patterns = np.linalg.eig(self.theta[angles] / math.sqrt(len(self.states)))
         strongest = np.argmin(gains.real)
         if gains[strongest].real < -1 and gains[strongest].imag == 0:
-            self.mode[:joints] = patterns[:, strongest].real
+            self.mode[angles] = patterns[:, strongest].real
 
     def moments(self, x: Active) -> np.ndarray:
         """A row of mu and a row of sigma, with a column for each of theta's."""

@@ -53,16 +53,16 @@ class ActorCriticSettings(ActorSettings):
 
 class ActorCritic(Saved):
     KIND = "actor-critic"
-    STORED = {
-        "rng": "rng",
-        "critic": "critic",
-        "actor": "actor",
-        "trace": "trace",
-        "steps": "steps",
-        "error_mean": "error_mean",
-        "error_variance": "error_variance",
-        "restarts": "restarts",
-    }
+    STORED: ClassVar[tuple[str, ...]] = (
+        "rng",
+        "critic",
+        "actor",
+        "trace",
+        "steps",
+        "error_mean",
+        "error_variance",
+        "restarts",
+    )
     Settings: type[ActorCriticSettings] = ActorCriticSettings
     has_one_actor: ClassVar[bool] = True
     # Shared weights cannot veer by their own noise, so they bear a higher rate.
@@ -71,6 +71,7 @@ class ActorCritic(Saved):
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = self._resolved(task, settings)
         self.targets_poses = task.targets_poses
+        self.angles = _angles_in(task)
         self.rng = np.random.default_rng(seed)
         states = States(task.observation_space)
         self.critic = Critic(FEATURES[self.settings.critic](states, self.settings, self.rng))
@@ -120,19 +121,19 @@ class ActorCritic(Saved):
     def policy(self) -> Policy:
         policy = copy.deepcopy(self.actor)
         self.restarts.recall_best([policy.theta])
-        if self.targets_poses:
-            policy.find_mode()
+        if self.targets_poses and self.angles:
+            policy.find_mode(self.angles)
         return policy
 
     def make_actor(self, states: States, actions: BoxActions) -> GaussianActor:
         features = FEATURES[self.settings.actor](states, self.settings, self.rng)
-        return GaussianActor(states, actions, features, self.settings)
+        return GaussianActor(states, actions, features, self.settings, self.angles)
 
     def _resolved(self, task: TaskSpec, given: dict[str, Any]) -> ActorCriticSettings:
         """The given settings, over the defaults that suit the task."""
         defaults = {} if task.targets_poses else OTHER_TASKS
         asked = self.Settings.checked(defaults | given, "agent.")
-        can_mirror = task.mirror_order is not None and asked.actor == "linear" and self.has_one_actor
+        can_mirror = task.observation_mirror_order is not None and asked.actor == "linear" and self.has_one_actor
         if asked.mirror or (can_mirror and "mirror" not in given):
             defaults = defaults | self.mirror_defaults | {"mirror": True}
             if task.targets_poses and self.mirror_defaults:
@@ -165,6 +166,14 @@ class ActorCritic(Saved):
             experience = Experience(state, transition.reward, next_state, transition.ends_episode, entropy)
             critic.features.update(experience, critic.w)
             actor.features.update(experience, actor.theta)
+
+
+def _angles_in(task: TaskSpec) -> slice | None:
+    """Where the joints' angles are observed. Another environment is taken to begin with them, if it has room."""
+    if task.parts:
+        return task.parts.get("angles")
+    joints = len(BoxActions(task.action_space))
+    return slice(joints) if len(States(task.observation_space)) >= joints else None
 
 
 @njit(cache=True)

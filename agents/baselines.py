@@ -49,7 +49,7 @@ class Recorded(gymnasium.Wrapper[Any, Any, Any, Any]):
 class Baseline(Saved):
     """Only its policy is stored, so it cannot be resumed."""
 
-    STORED = {}
+    STORED = ()
     Settings: type[BaselineSettings] = BaselineSettings
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:

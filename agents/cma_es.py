@@ -10,9 +10,9 @@ from quadruped.settings import Settings
 from .cycle import CyclePolicy
 from .evolution import Evolution
 from .protocol import Policy, TaskSpec
+from .rollout import Rollout
 from .saved import Saved
 from .spaces import BoxActions
-from .stretch import Stretch
 from .transition import Transition
 
 SETTLING_STEPS = 2  # of each trial, which are not judged
@@ -28,12 +28,14 @@ class CmaEsSettings(Settings):
 
 class CmaEs(Saved):
     KIND = "cma-es"
-    STORED = {"search": "search", "player": "player", "stretch": "stretch", "played": "played"}
+    STORED = ("search", "player", "stretch", "played")
+    RENAMED = {"stretch": "rollout"}
     Settings = CmaEsSettings
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = CmaEsSettings.checked(settings, "agent.")
         task.require_episodes_of(SETTLING_STEPS + self.settings.poses, "cma-es")
+        task.require_open_loop("cma-es")
         self.task = task
         self.actions = BoxActions(task.action_space)
         self.search = Evolution(np.zeros(self.settings.poses * len(self.actions)), self.settings.sigma, seed)
@@ -45,11 +47,11 @@ class CmaEs(Saved):
     def learn(self, transition: Transition) -> None:
         self.played += 1
         if self.played > SETTLING_STEPS or transition.terminated:
-            self.stretch.add(transition)
-        is_complete = self.stretch.steps == self.settings.poses * self.settings.cycles
+            self.rollout.add(transition)
+        is_complete = self.rollout.steps == self.settings.poses * self.settings.cycles
         if not (is_complete or transition.ends_episode):
             return
-        is_cut_short = self.stretch.steps < self.settings.poses and not transition.terminated
+        is_cut_short = self.rollout.steps < self.settings.poses and not transition.terminated
         if not is_cut_short:
             self.search.tell(self._score())
         self._begin_trial()
@@ -58,16 +60,16 @@ class CmaEs(Saved):
         return self._policy_of(self.search.mean)
 
     def _score(self) -> float:
-        stretch = self.stretch
-        if stretch.fell:
+        rollout = self.rollout
+        if rollout.fell:
             return FALL_SCORE + self.played
         overreach = np.maximum(np.abs(self.search.candidate) - 1, 0)
-        score = self.task.score(stretch, 0.0)
+        score = self.task.score(rollout, 0.0)
         return float(score - OVERREACH_COST * np.sum(overreach**2))
 
     def _begin_trial(self) -> None:
         self.player = self._policy_of(self.search.candidate)
-        self.stretch = Stretch()
+        self.rollout = Rollout()
         self.played = 0
 
     def _policy_of(self, point: np.ndarray) -> CyclePolicy:

@@ -8,7 +8,8 @@ from .saved import Saved
 
 class Critic(Saved):
     KIND = "critic"
-    STORED = {"features": "features", "weights": "w"}
+    STORED = ("features", "weights")
+    RENAMED = {"weights": "w"}
 
     def __init__(self, features: Features) -> None:
         self.features = features

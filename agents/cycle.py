@@ -14,14 +14,7 @@ NO_HEADING = -1
 
 class CyclePolicy(Saved):
     KIND = "cycle"
-    STORED = {
-        "actions": "actions",
-        "poses": "poses",
-        "steering": "steering",
-        "heading_index": "heading_index",
-        "phase": "phase",
-        "last_heading_rad": "last_heading_rad",
-    }
+    STORED = ("actions", "poses", "steering", "heading_index", "phase", "last_heading_rad")
 
     def __init__(
         self,

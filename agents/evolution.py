@@ -12,14 +12,7 @@ class Evolution(Saved):
     """Asks for one candidate's score at a time, and seeks the highest."""
 
     KIND = "evolution"
-    STORED = {
-        "rng": "rng",
-        "first_mean": "first_mean",
-        "first_sigma": "first_sigma",
-        "first_covariance": "first_covariance",
-        "candidates": "candidates",
-        "scores": "scores",
-    }
+    STORED = ("rng", "first_mean", "first_sigma", "first_covariance", "candidates", "scores")
     GROWS = True
 
     def __init__(self, mean: np.ndarray, sigma: float, seed: int) -> None:

@@ -29,7 +29,7 @@ class MixtureActor(GaussianActor):
     """
 
     KIND = "mixture"
-    STORED = GaussianActor.STORED | {"components": "components"}
+    STORED = (*GaussianActor.STORED, "components")
 
     def __init__(
         self,
@@ -38,8 +38,9 @@ class MixtureActor(GaussianActor):
         features: Features,
         settings: MixtureSettings,
         rng: np.random.Generator,
+        angles: slice | None = None,
     ) -> None:
-        super().__init__(states, actions, features, settings)
+        super().__init__(states, actions, features, settings, angles)
         self.components = count = settings.components
         self.theta = np.hstack([np.tile(self.theta, count), np.zeros((len(self.theta), count))])
         # Components that start alike would stay alike.
@@ -93,4 +94,4 @@ class MixtureActorCritic(ActorCritic):
 
     def make_actor(self, states: States, actions: BoxActions) -> GaussianActor:
         features = FEATURES[self.settings.actor](states, self.settings, self.rng)
-        return MixtureActor(states, actions, features, self.settings, self.rng)
+        return MixtureActor(states, actions, features, self.settings, self.rng, self.angles)

@@ -19,7 +19,8 @@ class NaturalSettings(ActorCriticSettings):
 
 class NaturalActorCritic(ActorCritic):
     KIND = "natural-actor-critic"
-    STORED = ActorCritic.STORED | {"advantage": "u"}
+    STORED = (*ActorCritic.STORED, "advantage")
+    RENAMED = {"advantage": "u"}
     Settings = NaturalSettings
     settings: NaturalSettings
     mirror_defaults = {}

@@ -17,7 +17,8 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 class NetworkPolicy(Saved):
     KIND = "network"
-    STORED = {"actions": "actions", "layers": "weights", "hidden": "hidden", "output": "output"}
+    STORED = ("actions", "layers", "hidden", "output")
+    RENAMED = {"layers": "weights"}
 
     def __init__(self, actions: BoxActions, weights: Sequence[np.ndarray], hidden: str, output: str) -> None:
         """Each layer's weights have a row for each input, then a row of biases. The rest name activations."""

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from quadruped.errors import InputError
 from quadruped.files import Arrays
 
@@ -51,6 +53,13 @@ def require_fit(policy: Policy, task: TaskSpec) -> None:
         raise InputError(
             f"This gait keeps time by acting every {policy.mixer.period_s:g} s. Leave out period_s, or train with it."
         )
+
+
+def cycle_of(policy: Policy, period_s: float) -> tuple[np.ndarray, float] | None:
+    """The actions of its forward cycle and the time between them, if it is made of one."""
+    if isinstance(policy, DrivenPolicy):
+        return policy.forward_cycle()
+    return (policy.poses.clip(-1, 1), period_s) if isinstance(policy, CyclePolicy) else None
 
 
 def _can_observe(policy: Policy, size: int) -> bool:

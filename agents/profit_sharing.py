@@ -25,14 +25,7 @@ class ProfitSharingSettings(TableSettings):
 
 class ProfitSharing(TableLearner):
     KIND = "profit-sharing"
-    STORED = TableLearner.STORED | {
-        "steps": "steps",
-        "states": "states",
-        "chosen": "chosen",
-        "rewards": "rewards",
-        "entropies": "entropies",
-        "residual_entropy": "residual_entropy",
-    }
+    STORED = (*TableLearner.STORED, "steps", "states", "chosen", "rewards", "entropies", "residual_entropy")
     Settings = ProfitSharingSettings
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:

@@ -3,26 +3,28 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-from gymnasium import Space
+from gymnasium import Env, Space
 
 from quadruped import defaults
 from quadruped.errors import InputError
 
 from .legs import Legs
-from .stretch import Stretch
+from .rollout import Rollout
 from .transition import Transition
 
+USUAL_PARTS = ("angles", "roll", "pitch", "heading", "command")  # that a robot's environment has unasked, or with imu
+
 Policy = Callable[[Any], Any]  # observation -> action, with no exploration; it may have a reset()
-# The reward for a mean step of a stretch from anywhere in an episode, had it begun so many radians off course.
-Score = Callable[[Stretch, float], float]
+# The reward for a mean step of a rollout from anywhere in an episode, had it begun so many radians off course.
+Score = Callable[[Rollout, float], float]
 
 
-def mean_reward(stretch: Stretch, off_course_rad: float) -> float:
+def mean_reward(rollout: Rollout, off_course_rad: float) -> float:
     """The Score of a task that has no course."""
-    return stretch.reward / stretch.steps
+    return rollout.reward / rollout.steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +36,12 @@ class TaskSpec:
     parts: Mapping[str, slice] = field(default_factory=dict)  # of the observation, by name
     period_s: float = defaults.PERIOD_S
     episode_s: float = math.inf
+    targets_poses: bool = False  # whether an action is a target for the observed angles, which they have time to reach
     # If the body has a left-right symmetry, an action's image is `mirror_sign * action[mirror_order]`.
     mirror_order: np.ndarray | None = None
     mirror_sign: np.ndarray | None = None
-    sensor_mirror_sign: tuple[float, ...] = ()  # what the mirror does to the numbers after the joint angles
+    observation_mirror_order: np.ndarray | None = None  # likewise
+    observation_mirror_sign: np.ndarray | None = None
     score: Score = mean_reward
     rewards_heading: bool = False  # whether the reward is known to favour the starting heading
     legs: Legs | None = None  # on the drive task
@@ -50,10 +54,19 @@ class TaskSpec:
                 f"Make env.episode_s {steps * self.period_s:g} or more."
             )
 
+    def require_open_loop(self, agent: str) -> None:
+        """Raises InputError for a part of the observation that an agent which plays a fixed cycle would ignore."""
+        for name in [name for name in self.parts if name not in USUAL_PARTS][:1]:
+            raise InputError(
+                f"{agent} cannot use the observation's '{name}', since its gaits read nothing but the heading. "
+                "Leave that part out, or train actor-critic, sac or ppo."
+            )
+
     @property
-    def targets_poses(self) -> bool:
-        """Whether an action is a whole pose: a target for the observed angles, which they have time to reach."""
-        return "angles" in self.parts and "command" not in self.parts
+    def sensor_mirror_sign(self) -> tuple[float, ...]:
+        """What the mirror does to the signs of the numbers after the joint angles."""
+        signs = self.observation_mirror_sign
+        return () if signs is None else tuple(signs[self.parts.get("angles", slice(0)).stop :].tolist())
 
     @property
     def heading_index(self) -> int | None:
@@ -61,12 +74,12 @@ class TaskSpec:
         return self.parts["heading"].start if "heading" in self.parts else None
 
 
-class Lesson(NamedTuple):
-    """An episode that an agent asks for. One that has a `lesson` ends an episode by taking up another."""
+class Trial(NamedTuple):
+    """An episode that an agent asks for."""
 
     command: tuple[float, float, float]
     world: Mapping[str, Any]  # `world.*` settings, for those that the user has left out
-    world_seed: int  # lessons with the same seed and world have the same conditions
+    world_seed: int  # trials with the same seed and world have the same conditions
 
 
 class Agent(Protocol):
@@ -86,3 +99,23 @@ class Agent(Protocol):
 
     def restore(self, state: dict[str, np.ndarray]) -> None:
         """Go on from a `state()`, on a newly built agent."""
+
+
+@runtime_checkable
+class TrialLearner(Protocol):
+    """An Agent that chooses its episodes, and how long each lasts."""
+
+    def ask(self) -> Trial:
+        """The trial that is under way, or that begins with the next action."""
+
+    @property
+    def is_trial_over(self) -> bool:
+        """Whether the last transition that it learned from has ended one."""
+
+
+@runtime_checkable
+class OwnLoopLearner(Protocol):
+    """A library's learner, which steps the environment itself, in the place of `act` and `learn`."""
+
+    def run_own_loop(self, env: Env[Any, Any], record: Callable[[Transition], bool]) -> None:
+        """Train in `env`, and hand each step to `record` until it returns false."""

@@ -16,7 +16,7 @@ JUDGED_STEPS = 225  # the last of a start's
 
 class Restarts(Saved):
     KIND = "restarts"
-    STORED = {"done": "done", "reward": "reward", "best_reward": "best_reward", "best": "best"}
+    STORED = ("done", "reward", "best_reward", "best")
     GROWS = True
 
     def __init__(self, starts: int, weights: list[np.ndarray]) -> None:
@@ -58,4 +58,4 @@ def _packed(weights: list[np.ndarray]) -> np.ndarray:
 
 def _unpack(packed: np.ndarray, weights: list[np.ndarray]) -> None:
     for array, values in zip(weights, np.split(packed, np.cumsum([array.size for array in weights]))):
-        array.flat = values
+        array[...] = values.reshape(array.shape)

@@ -13,25 +13,31 @@ from quadruped.files import Arrays, prefixed, section
 class Saved:
     """An object that is stored under a stable `KIND`, as the arrays that `STORED` names.
 
-    `STORED` maps a name in the file to an attribute, so classes and attributes can be renamed freely. An
-    attribute may hold an array, a number, a text, a random generator, a list of arrays or another Saved.
+    Each is the attribute of that name, or the one that `RENAMED` gives for it, so the code can change and the files
+    not. An attribute may hold an array, a number, a text, a random generator, a list of arrays or another Saved.
     """
 
     KIND: ClassVar[str]
-    STORED: ClassVar[dict[str, str]]
+    STORED: ClassVar[tuple[str, ...]]
+    RENAMED: ClassVar[dict[str, str]] = {}
     GROWS: ClassVar[bool] = False  # whether its arrays gain and lose rows
+
+    @classmethod
+    def attributes(cls) -> dict[str, str]:
+        """By their names in the file."""
+        return {name: cls.RENAMED.get(name, name) for name in cls.STORED}
 
     def state(self) -> Arrays:
         """The object as arrays."""
         arrays = {"kind": np.array(self.KIND)}
-        for name, attribute in self.STORED.items():
+        for name, attribute in self.attributes().items():
             arrays |= _encoded(name, getattr(self, attribute))
         return arrays
 
     def restore(self, state: Arrays) -> None:
         """Take over the `state()` of an object with the same settings. Raises FormatError for any other."""
         _require_names(type(self), state)
-        for name, attribute in self.STORED.items():
+        for name, attribute in self.attributes().items():
             present = getattr(self, attribute)
             if isinstance(present, Saved):
                 present.restore(section(name, state))
@@ -52,7 +58,7 @@ def rebuilt(state: Arrays, classes: Iterable[type[Saved]]) -> Any:
         raise FormatError(f"'{kind}' is no known kind")
     _require_names(by_kind[kind], state)
     saved = object.__new__(by_kind[kind])
-    for name, attribute in saved.STORED.items():
+    for name, attribute in saved.attributes().items():
         inner = section(name, state)
         if "kind" in inner:
             value = rebuilt(inner, by_kind.values())
@@ -91,9 +97,9 @@ def _require_names(expected: type[Saved], state: Arrays) -> None:
     if kind != expected.KIND:
         raise FormatError(f"it holds a '{kind}' in place of a '{expected.KIND}'")
     names = {key.partition(".")[0] for key in state} - {"kind"}
-    if missing := expected.STORED.keys() - names:
+    if missing := set(expected.STORED) - names:
         raise FormatError(f"{kind} lacks '{min(missing)}'")
-    if unknown := names - expected.STORED.keys():
+    if unknown := names - set(expected.STORED):
         raise FormatError(f"{kind} has an unknown '{min(unknown)}'")
 
 

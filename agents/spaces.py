@@ -23,7 +23,7 @@ class States(Saved):
     """Observations as points in the cube. An unbounded number is squashed by tanh."""
 
     KIND = "states"
-    STORED = {"levels": "levels", "unbounded": "unbounded", "middle": "middle", "reach": "reach", "is_cube": "is_cube"}
+    STORED = ("levels", "unbounded", "middle", "reach", "is_cube")
 
     def __init__(self, space: Space[Any]) -> None:
         if isinstance(space, Box):
@@ -58,7 +58,7 @@ class BoxActions(Saved):
     """Points in the cube as actions."""
 
     KIND = "box-actions"
-    STORED = {"middle": "middle", "reach": "reach", "is_cube": "is_cube"}
+    STORED = ("middle", "reach", "is_cube")
 
     def __init__(self, space: Space[Any]) -> None:
         if not isinstance(space, Box) or len(space.shape) != 1 or not space.is_bounded():

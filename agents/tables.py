@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numba import njit
@@ -26,7 +26,7 @@ class GreedyPolicy(Saved):
     """Takes the action with the highest value, which is linear in features."""
 
     KIND = "greedy"
-    STORED = {"states": "states", "features": "features", "actions": "actions", "weights": "weights"}
+    STORED = ("states", "features", "actions", "weights")
 
     def __init__(self, states: States, features: Features, actions: np.ndarray) -> None:
         if features.size * len(actions) > MAX_WEIGHTS:
@@ -54,7 +54,7 @@ class GreedyPolicy(Saved):
 
 
 class TableLearner(Saved):
-    STORED = {"rng": "rng", "table": "table"}
+    STORED: ClassVar[tuple[str, ...]] = ("rng", "table")
 
     def __init__(self, task: TaskSpec, seed: int, settings: TableSettings) -> None:
         self.rng = np.random.default_rng(seed)

@@ -1,11 +1,11 @@
 """One step, as an agent is told of it."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 
-class Motion(NamedTuple):
+class Motion(Protocol):
     """How a robot moved in one step."""
 
     forward_legs: float  # leg lengths along its own heading
@@ -16,7 +16,8 @@ class Motion(NamedTuple):
     slip_legs: float  # of the average foot
     off_feet: float  # the share of the step for which anything but a foot was down
     lifts_legs: np.ndarray  # each foot's greatest height
-    command: tuple[float, float, float]  # what was asked: forward and sideways in m/s, and turn in rad/s
+    fell: bool
+    command: tuple[float, ...]  # on the drive task: forward and sideways in m/s, and turn in rad/s
 
 
 class Transition(NamedTuple):

@@ -8,22 +8,22 @@ import gymnasium
 from quadruped.errors import InputError
 
 if TYPE_CHECKING:
-    from quadruped.api import Run, load, train
+    from quadruped.api import evaluate, load, play, record, stress_test, train
     from quadruped.robot_files.load import load_robot
-    from quadruped.runs.run import evaluate
+    from quadruped.run import Run
+    from quadruped.tasks.task import Task
 
-__all__ = ["InputError", "Run", "evaluate", "load", "load_robot", "train"]
+__all__ = ["InputError", "Run", "Task", "evaluate", "load", "load_robot", "play", "record", "stress_test", "train"]
 
 # Imported on first use, so that `quadruped --help` does not wait for them.
 _MODULES = {
-    "Run": "api",
-    "evaluate": "runs.run",
-    "load": "api",
+    "Run": "run",
+    "Task": "tasks.task",
     "load_robot": "robot_files.load",
-    "train": "api",
+    **dict.fromkeys(("evaluate", "load", "play", "record", "stress_test", "train"), "api"),
 }
 
-gymnasium.register("Quadruped-v0", "quadruped.env:QuadrupedEnv")
+gymnasium.register("Quadruped-v0", "quadruped.env:QuadrupedEnv", vector_entry_point="quadruped.batch:make_batch")
 gymnasium.register("GridWorld-v0", "quadruped.grid_world:GridWorld")
 
 

@@ -1,77 +1,38 @@
-"""Runs as a Python program or a notebook has them: trained, loaded, and with what the commands make of them."""
+"""What a Python program or a notebook calls: to train and load runs, and to try a policy from anywhere."""
 
-import logging
+import functools
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from quadruped import defaults
+from quadruped.agents.protocol import Policy
+from quadruped.env import QuadrupedEnv
 from quadruped.paths import PathLike, user_path
 from quadruped.robot_files.load import RobotLike
+from quadruped.run import Run
+from quadruped.runs import stress
 from quadruped.runs.folder import RunFolder
+from quadruped.runs.gait_test import gait_test
 from quadruped.runs.loop import Trainer
 from quadruped.runs.request import Request
-from quadruped.runs.run import Run as SavedRun
-from quadruped.runs.training import train_request
-from quadruped.tasks.step import Reward
-
-
-class Run(SavedRun):
-    """Plots and encoders are slow to import, so each method imports its own."""
-
-    def record(
-        self,
-        out: PathLike,
-        seconds: float | None = None,
-        montage: bool = False,
-        drive: Sequence[float] | None = None,
-        **changes: Any,
-    ) -> Path:
-        """Write an .mp4, a .gif or a film strip's .png. `changes` are to the environment's arguments."""
-        from quadruped.runs.recording import record
-
-        path = user_path(out)
-        record(self, path, seconds, montage, drive=drive, **changes)
-        return path
-
-    def report(self, out: PathLike | None = None) -> Path:
-        """Write the HTML page: by default in the run's folder, or here for a bundled gait."""
-        from quadruped.reports.page import REPORT, write_page
-
-        default = Path(REPORT) if self.folder.is_bundled else self.path / REPORT
-        path = user_path(out or default)
-        write_page(path, runs=[self])
-        return path
-
-    def export(
-        self,
-        format: str,
-        out: PathLike,
-        open_loop: bool = False,
-        driver: str | None = None,
-        servos: PathLike | None = None,
-    ) -> list[Path]:
-        """Write the gait for a robot, as `quadruped export` does, and return the files."""
-        from quadruped.export.files import Order, export
-
-        servo_path = user_path(servos) if servos else None
-        exported = export(self, Order(format, user_path(out), open_loop, driver, servo_path))
-        for note in exported.notes:
-            logging.getLogger("quadruped").warning(note)
-        return exported.paths
-
-    def _repr_html_(self) -> str:
-        from quadruped.reports.page import cell
-
-        return cell(self)
+from quadruped.tasks.registry import TaskLike
+from quadruped.tasks.state import Reward
+from quadruped.tasks.verdict import GaitResult
 
 
 def load(
-    run: PathLike, agent: str | type | None = None, env: str | None = None, reward: Reward | str | None = None
+    run: PathLike,
+    agent: str | type | None = None,
+    env: str | None = None,
+    reward: Reward | str | None = None,
+    task: TaskLike | None = None,
 ) -> Run:
-    """A run folder, or a bundled robot's gait. Name `agent`, `env` or `reward` again if they were your own code."""
-    return Run(RunFolder.find(os.fspath(run)), agent, env, reward)
+    """A run folder, or a bundled robot's gait. Name `agent`, `env`, `reward` or `task` again if it was your own."""
+    return Run(RunFolder.find(os.fspath(run)), agent, env, reward, task)
 
 
 def train(
@@ -86,6 +47,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     resume: PathLike | None = None,
     reward: Reward | str | None = None,
+    task: TaskLike | None = None,
     env: str | None = None,
     steps: int | None = None,
     watch: bool = False,
@@ -100,18 +62,74 @@ def train(
         robot=robot,
         agent=agent,
         reward=reward,
+        task=task,
         options={"gymnasium_id": env, "env": {"engine": engine}, "seed": seed, "minutes": minutes, "steps": steps},
         settings=settings or {},
         file=user_path(config) if config else None,
         resumed=RunFolder.find(Path(resume)) if resume else None,
         out=user_path(out) if out else None,
     )
-    starts = [on_start] if on_start else []
     with ExitStack() as stack:
+        trainer = stack.enter_context(Trainer(request.config, request.problem(), agent))
+        if watch:
+            trainer.problem.watch(trainer.env)
+        if request.resumed:
+            trainer.resume(request.resumed)
+        else:
+            trainer.begin(request.out)
+        if on_start:
+            on_start(trainer)
         if progress:
             from quadruped.reports.progress import TrainingDisplay
 
-            starts.append(stack.enter_context(TrainingDisplay(watch)).start)
-        trainer = train_request(request, watch, starts)
+            stack.enter_context(TrainingDisplay(trainer, watch))
+        trainer.run()
     chosen = trainer.config
-    return Run(trainer.folder, agent or chosen.agent_name, chosen.gymnasium_id, reward or chosen.reward)
+    named = (agent or chosen.agent_name, chosen.gymnasium_id, reward or chosen.reward, task or chosen.env.task)
+    return Run(trainer.folder, *named)
+
+
+# These take any function from an observation to an action, and the arguments of the environment that it is for.
+
+
+def evaluate(
+    policy: Policy,
+    robot: RobotLike = defaults.ROBOT,
+    world: Mapping[str, Any] | None = None,
+    *,
+    drive: Sequence[float] | None = None,
+    **arguments: Any,
+) -> GaitResult:
+    """The gait test. On the drive task, it is asked for the command `drive`, or else to go forward."""
+    with QuadrupedEnv(robot, world=world, **arguments) as env:
+        return gait_test(env, policy, command=drive)
+
+
+def stress_test(policy: Policy, robot: RobotLike = defaults.ROBOT, **arguments: Any) -> dict[str, Any]:
+    """The gait test in ever harsher worlds, as `evaluate --stress --json` gives it."""
+    with QuadrupedEnv(robot, **arguments) as env:
+        return stress.stress_test(env, policy)
+
+
+def record(
+    policy: Policy,
+    out: PathLike,
+    seconds: float | None = None,
+    *,
+    drive: Sequence[float] | None = None,
+    **arguments: Any,
+) -> Path:
+    """Write an .mp4, a .gif or a film strip's .png."""
+    from quadruped.runs import recording
+
+    path = user_path(out)
+    recording.record(functools.partial(QuadrupedEnv, **arguments), [("", policy)], path, seconds, drive)
+    return path
+
+
+def play(policy: Policy, seconds: float = math.inf, port: int | None = None, **arguments: Any) -> None:
+    """Show it in a window, or with a `port` in a browser, until that is closed or the time is up."""
+    from quadruped.runs import playback
+
+    with QuadrupedEnv(**arguments) as env:
+        playback.play(env, {"this policy": lambda: policy}, seconds, port)

@@ -13,7 +13,7 @@ from quadruped.physics.bumps import PATTERN_CELLS, Bumps
 from quadruped.physics.interface import Conditions
 from quadruped.robot.model import GRAVITY_M_S2, Robot
 from quadruped.robot_files.overrides import by_joint
-from quadruped.settings import Settings
+from quadruped.settings import Settings, dotted
 
 Spread = tuple[float, float] | None
 
@@ -61,7 +61,8 @@ class World(Settings):
     spin_up: Annotated[Spread, Ends, _within(0.25, 10)] = None  # times every servo's spin-up time
     latency_s: Annotated[Spread, Ends, _within(0, 10)] = None  # until a command reaches the servos
     offset_rad: Annotated[Spread, Ends, _within(0, 1)] = None  # the largest error in a servo's zero
-    noise_rad: Annotated[Spread, Ends, _within(0, 1)] = None  # the deviation of each reading
+    noise_rad: Annotated[Spread, Ends, _within(0, 1)] = None  # the deviation of each angle that is read
+    noise: dict[str, Annotated[Spread, Ends, _within(0, 1e6)]] = {}  # by part of the observation, in its own unit
     push: Annotated[Spread, Ends, _within(0, 20)] = None  # leg lengths a second, from any side
     slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill ahead
     side_slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill to the left
@@ -83,7 +84,16 @@ class World(Settings):
         """Whether it treats left and right alike, on average."""
         return not (self.weak_joint or self.stuck_joint or sum(self.spread("side_slope_deg") or ()))
 
-    def require_weak_joint(self) -> None:
+    def changed(self, settings: Mapping[str, Any]) -> "World":
+        """This world, with the settings of a user. Raises InputError if they are refused."""
+        if not isinstance(settings, Mapping):
+            raise InputError(f"A world is a dict of settings, such as {{'friction': 0.5}}, but it was {settings!r}.")
+        world = World.checked(self.model_dump() | dict(settings), "world.")
+        if "weak_strength" in settings:
+            world._require_weak_joint()
+        return world
+
+    def _require_weak_joint(self) -> None:
         if self.weak_strength != WEAK_STRENGTH and not self.weak_joint:
             raise InputError(
                 "world.weak_strength is for one joint. Name it with world.weak_joint, or set world.strength."
@@ -97,7 +107,7 @@ class World(Settings):
     def in_words(self) -> str:
         """Its settings, as they are typed. Empty for the perfect world."""
         words = []
-        for name, value in self.model_dump(exclude_defaults=True).items():
+        for name, value in dotted(self.model_dump(exclude_defaults=True)).items():
             if isinstance(value, tuple):
                 value = f"{value[0]:g}" if value[0] == value[1] else f"[{value[0]:g}, {value[1]:g}]"
             words.append(f"{name}={'true' if value is True else value}")
@@ -113,6 +123,8 @@ class Episode:
     offsets_rad: np.ndarray
     noise_rad: float
     push_m_s: float
+    noise: dict[str, float]
+    stuck_joints: list[int]
 
 
 def joints_named(robot: Robot, pattern: str | None) -> list[int]:
@@ -146,4 +158,6 @@ def draw_episode(world: World, robot: Robot, rng: np.random.Generator) -> Episod
         offsets_rad=draw("offset_rad", 0.0) * rng.uniform(-1, 1, len(robot.joints)),
         noise_rad=draw("noise_rad", 0.0),
         push_m_s=draw("push", 0.0) * length_m,
+        noise={part: float(rng.uniform(*spread)) for part, spread in world.noise.items() if spread},
+        stuck_joints=joints_named(robot, world.stuck_joint),
     )

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from quadruped.benchmark.commands import commands, learners, recording
 from quadruped.benchmark.learning import learning
-from quadruped.benchmark.measure import Options
+from quadruped.benchmark.measure import BenchmarkOptions
 from quadruped.benchmark.simulation import simulation
+from quadruped.benchmark.stepping import stepping
 from quadruped.benchmark.studies import studies
 from quadruped.errors import unknown
 from quadruped.reports.terminal import print_table
@@ -17,6 +18,7 @@ from quadruped.scripts.main import main_of
 
 PARTS = {
     "simulation": simulation,
+    "stepping": stepping,
     "commands": commands,
     "learners": learners,
     "recording": recording,
@@ -32,7 +34,7 @@ def run(options: Namespace) -> None:
         raise unknown("part", part, PARTS)
     for part in parts:
         with tempfile.TemporaryDirectory() as scratch:
-            chosen = Options(options.robot or list(BUNDLED), options.seeds, options.study_runs, Path(scratch))
+            chosen = BenchmarkOptions(options.robot or list(BUNDLED), options.seeds, options.study_runs, Path(scratch))
             tables[part] = list(PARTS[part](chosen))
         if not options.json:
             print_table(tables[part])

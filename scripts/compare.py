@@ -19,13 +19,13 @@ def run(options: Namespace) -> None:
     if options.cluster and options.workers:
         raise InputError("A cluster has its own workers. Leave out --workers.")
     flags = {name: getattr(options, name) for name in ("agents", "robots", "seeds", "first_seed", "minutes")}
-    fixed = options.set + [f"env.engine={options.engine}"] * bool(options.engine)
+    fixed = options.set + [f"env.{name}={value}" for name in ("engine", "task") if (value := getattr(options, name))]
     study = read_plan(options.config, flags, fixed, options.vary)
     jobs = plan(study, options.config.parent if options.config and not options.robots else Path())
     results = run_study_shown(jobs, options.out, options.workers, options.cluster)
     print_table(summary_rows(read_study(options.out)))
 
-    write_page(options.out / REPORT, studies=[options.out], agents=study.agents)
+    write_page(options.out / REPORT, studies=[options.out], trusted=[name for job in jobs for name in job.versions])
     print(f"Wrote {options.out / 'results.csv'} and {options.out / REPORT}")
     if failed := sum(bool(result["error"]) for result in results):
         print(f"{failed} of {len(results)} runs failed. The same command tries them again.", file=sys.stderr)

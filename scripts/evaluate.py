@@ -6,7 +6,7 @@ from argparse import Namespace
 from quadruped.errors import InputError
 from quadruped.reports.terminal import print_table
 from quadruped.reports.verdict import obedience, run_verdict
-from quadruped.runs.stress import stress_table, stress_test
+from quadruped.runs.stress import stress_table
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import conditions, load_run
 
@@ -19,7 +19,7 @@ def run(options: Namespace) -> None:
     result = tested.evaluate(drive=options.drive, **changes)
     if not options.json:
         print(obedience(result, options.drive) if options.drive else run_verdict(tested, result), flush=True)
-    stress = stress_test(tested, **changes) if options.stress else {}
+    stress = tested.stress_test(**changes) if options.stress else {}
     if options.json:
         figures = {name: None if value != value else value for name, value in vars(result).items()}  # JSON has no NaN
         if limits := figures.pop("limits", None):

@@ -2,15 +2,16 @@
 
 from argparse import Namespace
 
-from quadruped.export.files import Order, export
+from quadruped.export.files import ExportOptions, export
 from quadruped.reports.verdict import verdict
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import load_run
 
 
 def run(options: Namespace) -> None:
-    order = Order(options.format, options.out, options.open_loop, options.driver, options.servos)
-    exported = export(load_run(options), order)
+    chosen = ExportOptions(options.format, options.out, options.open_loop, options.driver, options.servos)
+    trained = load_run(options)
+    exported = export(trained.make_test_env, trained.policy, chosen)
     print(f"Wrote {' and '.join(map(str, exported.paths))}", *exported.notes, sep="\n")
     print(f"Played open loop in the simulator: {verdict(exported.gait)}")
 

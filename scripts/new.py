@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from quadruped.new_robot.measurements import Options
+from quadruped.new_robot.measurements import GivenMeasurements
 from quadruped.new_robot.write import write_robot
 from quadruped.reports.advice import print_commands, shell_words
 from quadruped.reports.inspection import standing
@@ -12,7 +12,7 @@ from quadruped.scripts.main import main_of
 
 def run(options: Namespace) -> None:
     path = options.file
-    given = {name: value for name in Options.model_fields if (value := getattr(options, name)) is not None}
+    given = {name: value for name in GivenMeasurements.model_fields if (value := getattr(options, name)) is not None}
     made = write_robot(path, given)
     body = " x ".join(f"{side_m:.3g}" for side_m in made.body_m)
     print(

@@ -3,13 +3,14 @@
 from argparse import Namespace
 from typing import Any
 
-from quadruped.api import Run, load
+from quadruped.api import load
 from quadruped.errors import InputError
-from quadruped.settings import nested, parse_pairs
+from quadruped.run import Run
+from quadruped.settings import merged, nested, parse_pairs
 
 
 def load_run(options: Namespace) -> Run:
-    run = load(options.run, options.agent, options.env, options.reward)
+    run = load(options.run, options.agent, options.env, options.reward, options.task)
     made_with = {"--agent": (options.agent, run.config.agent_name), "--env": (options.env, run.config.gymnasium_id)}
     for option, (named, own) in made_with.items():
         if named and named != own:
@@ -34,5 +35,5 @@ def conditions(run: Run, options: Namespace) -> dict[str, Any]:
     if options.perfect_world:
         changes["world"] = world
     elif world:
-        changes["world"] = run.config.world.model_dump(exclude_defaults=True) | world
+        changes["world"] = merged(run.config.world.model_dump(exclude_defaults=True), world)
     return changes

@@ -15,7 +15,7 @@ BUNDLED = " or ".join(defaults.BUNDLED_ROBOTS)
 ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF or xacro file"
 MINUTES_HELP = f"default: {defaults.MINUTES:g}, or {defaults.CPG_MINUTES:g} for cpg"
 MAX_PORT = 65_000  # which leaves some to go on to
-BENCHMARK_PARTS = ("simulation", "commands", "learners", "recording", "learning", "studies")
+BENCHMARK_PARTS = ("simulation", "stepping", "commands", "learners", "recording", "learning", "studies")
 
 
 class Parser(ArgumentParser):
@@ -61,6 +61,7 @@ def _train(parser: ArgumentParser) -> None:
     add("--resume", metavar="RUN", help="go on with a run")
     add("--watch", action="store_true", help="show it learning in a window, or without PyBullet in a browser")
     add("--reward", metavar="MODULE:FUNCTION", help="your own reward")
+    _add_task(parser)
     add("--env", metavar="GYMNASIUM_ID", help="another environment, in place of the robot")
     add("--steps", type=int, metavar="N", help="the budget in actions; needed with --env")
 
@@ -136,6 +137,7 @@ def _compare(parser: ArgumentParser) -> None:
     add("--minutes", type=float, metavar="M", help=f"robot time for each run ({MINUTES_HELP})")
     add("--out", type=path, required=True, metavar="DIR")
     _add_engine(parser)
+    _add_task(parser)
     add("--config", type=path, metavar="FILE.toml", help="the study, which the other options override")
     _add_set(parser, "world.randomize=true")
     add("--vary", action="append", default=[], metavar="KEY=A,B", help="a setting, and values to try")
@@ -180,6 +182,10 @@ def _add_engine(parser: ArgumentParser) -> None:
     parser.add_argument("--engine", choices=defaults.ENGINES, help=f"default: {defaults.ENGINE}")
 
 
+def _add_task(parser: ArgumentParser) -> None:
+    parser.add_argument("--task", metavar="NAME", help="straight, drive, or package.module:Class for your own")
+
+
 def _add_set(parser: ArgumentParser, example: str) -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=f"a setting, such as {example}")
 
@@ -191,6 +197,7 @@ def _add_run(parser: ArgumentParser) -> None:
 
 def _add_trusted_code(parser: ArgumentParser) -> None:
     parser.add_argument("--agent", metavar="MODULE:CLASS", help="your own agent, if the run was made with it")
+    parser.add_argument("--task", metavar="MODULE:CLASS", help="your own task, if the run was made with it")
     parser.add_argument("--env", metavar="MODULE:ID", help="your own environment, if the run was made with it")
     parser.add_argument("--reward", metavar="MODULE:FUNCTION", help="your own reward, to see the return by it")
 

@@ -2,16 +2,13 @@
 
 from argparse import Namespace
 
-from quadruped.runs.recording import record
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import conditions, load_run
 
 
 def run(options: Namespace) -> None:
     recorded = load_run(options)
-    record(
-        recorded, options.out, options.seconds, options.montage, drive=options.drive, **conditions(recorded, options)
-    )
+    recorded.record(options.out, options.seconds, options.montage, options.drive, **conditions(recorded, options))
     print(f"Wrote {options.out}")
 
 

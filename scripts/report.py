@@ -14,9 +14,11 @@ def run(options: Namespace) -> None:
     out = options.out or Path(options.runs[0] if is_one_folder else "", REPORT)
     studies = [Path(source) for source in options.runs if Path(source, INDEX).is_file()]
     runs = [
-        load(name, options.agent, options.env, options.reward) for name in options.runs if Path(name) not in studies
+        load(name, options.agent, options.env, options.reward, options.task)
+        for name in options.runs
+        if Path(name) not in studies
     ]
-    write_page(out, runs, studies, [options.agent] if options.agent else [])
+    write_page(out, runs, studies, [name for name in (options.agent, options.task) if name])
     print(f"Wrote {out}")
 
 

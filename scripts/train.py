@@ -17,7 +17,7 @@ def run(options: Namespace) -> None:
     print(run_verdict(trained, result), flush=True)
     save_figure(learning_curve(trained, result), trained.folder.curve)
     print(f"Learning curve: {trained.folder.curve}")
-    if trained.subject.robot:
+    if trained.problem.robot:
         print_commands(next_commands(trained, result))
 
 

@@ -29,6 +29,18 @@ def _no_browser_opens(monkeypatch):
     monkeypatch.setenv("BROWSER", f'"{sys.executable}" -c pass %s')
 
 
+@pytest.fixture(autouse=True)
+def _no_search_for_bullets_rate(request, monkeypatch):
+    """It takes seconds for each robot file, and matters only to quick gaits in Bullet."""
+    if "with_bullets_rate" not in request.fixturenames:
+        monkeypatch.setattr("quadruped.robot_files.build.bullet_rate_factor", lambda robot: 1)
+
+
+@pytest.fixture
+def with_bullets_rate():
+    """Robot files are calibrated in full."""
+
+
 @pytest.fixture
 def in_mujoco(monkeypatch):
     """As the default engine, for tests that are not about physics. It is several times as quick."""

@@ -150,7 +150,7 @@ def test_what_it_would_ignore_is_refused():
 def test_a_simulation_that_blows_up_ends_the_episode_where_it_was_last_sound(engine):
     env = QuadrupedEnv(engine=engine)
     expected = rollout(env, 0)
-    before_m = env.physics.row[:3].copy()
+    before_m = env.physics.configuration().position_m
     env.physics.push((1e12, 0, -1e12) if engine == "mujoco" else (np.nan, 0, 0))
     observation, reward, terminated, _, info = env.step(np.zeros(8))
     assert terminated and reward == -1 and np.isfinite(observation).all()
@@ -162,6 +162,6 @@ def test_a_whole_somersault_within_one_action_is_a_fall():
     env = QuadrupedEnv(engine="mujoco", period_s=1)
     env.reset(seed=0)
     env.physics.push((0, 0, 8))
-    env.physics._data.qvel[3] = 2 * np.pi
+    env.physics._batch.bind("qvel")[0, 3] = 2 * np.pi
     _, _, terminated, _, info = env.step(np.zeros(8))
     assert terminated and info["tilt"] < 0.3

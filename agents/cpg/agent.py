@@ -11,23 +11,21 @@ from quadruped.errors import InputError
 from quadruped.files import Arrays
 from quadruped.settings import Settings
 
-from ..protocol import Lesson, Policy, TaskSpec
+from ..protocol import Policy, TaskSpec, Trial
+from ..rollout import Rollout
 from ..saved import Saved
-from ..stretch import Stretch
 from ..transition import Transition
-from .inverse import EFFORT_NORM
-from .loop import SIDEWAYS, TURN
+from .loop import AHEAD, BACK, SIDESTEP, SPIN
+from .primitive import Primitive
 from .repertoire import Repertoire
-from .schedule import AHEAD, BACK, MAP_S, SEARCH_S, SIDESTEP, SPIN, Trial, Work, fixed_trials, stages
-from .search import cautious
-from .skill import Skill
+from .schedule import schedule
+from .stages import ListedStage, TrialResult
 
-SETTLING_S = 0.3  # after the effort is reached, before a trial is judged
+SETTLING_S = 0.3  # after the blend is reached, before a trial is judged
 LEAST_CYCLES = 2  # that are judged
 LEAST_EPISODE_S = 20.0
 MOST_PERIOD_S = 0.05
-MOST_FIXED_TRIALS = 4
-EFFORT_SPREADS = (1.0, 1.0, 0.6)  # of the blends that are tried; commands seldom need much of the spin
+MOST_FIXED_TRIALS = 4  # of a stage that has a list of them
 RISKY_TILT_RAD = (0.06, 0.25)  # from no risk to as bad as a fall
 
 
@@ -37,26 +35,38 @@ class CpgSettings(Settings):
 
 class Cpg(Saved):
     KIND = "cpg"
-    STORED = {
-        "rng": "rng",
+    STORED = (
+        "rng",
+        "forward",
+        "backward",
+        "sideways",
+        "turn",
+        "repertoire",
+        "steps",
+        "stages_done",
+        "trials_done",
+        "trial_scores",
+        "trial_velocities",
+        "sluggishness",
+        "effort",
+        "mixer",
+        "stretch",
+        "played",
+    )
+    RENAMED = {
         "forward": "ahead",
         "backward": "back",
         "sideways": "sidestep",
         "turn": "spin",
-        "repertoire": "repertoire",
-        "steps": "steps",
-        "stages_done": "stages_done",
-        "trials_done": "trials_done",
-        "trial_scores": "trial_scores",
-        "trial_velocities": "trial_velocities",
-        "sluggishness": "sluggishness",
-        "effort": "effort",
-        "mixer": "mixer",
-        "stretch": "stretch",
-        "played": "played",
+        "sluggishness": "spin_up_level",
+        "effort": "blend",
+        "stretch": "rollout",
     }
     Settings = CpgSettings
-    lesson: Lesson
+    played: int  # steps of this trial
+    rollout: Rollout
+    _settling_steps: int
+    _judged_steps: int
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         self.settings = CpgSettings.checked(settings, "agent.")
@@ -67,12 +77,14 @@ class Cpg(Saved):
                 f"cpg needs an env.period_s of {MOST_PERIOD_S} at most, and an env.episode_s of {LEAST_EPISODE_S:g} or "
                 "more. Leave them out."
             )
+        task.require_open_loop("cpg")
         self.task = task
         self.legs = task.legs
         self.seed = seed
         self.rng = np.random.default_rng(seed)
         self.ahead, self.back, self.sidestep, self.spin = (
-            Skill(direction, self.legs, self.settings.sigma, self.rng) for direction in (AHEAD, BACK, SIDESTEP, SPIN)
+            Primitive(direction, self.legs, self.settings.sigma, self.rng)
+            for direction in (AHEAD, BACK, SIDESTEP, SPIN)
         )
         self.repertoire = Repertoire(task, self.legs)
         self.steps = 0
@@ -83,18 +95,27 @@ class Cpg(Saved):
         self._find_stage()
         self._begin_trial()
 
+    def ask(self) -> Trial:
+        return self._trial
+
+    @property
+    def is_trial_over(self) -> bool:
+        return self.played == 0
+
     def act(self, observation: Any) -> np.ndarray:
-        return self.mixer.step(self._played_effort)
+        return self.mixer.step(self._played_blend)
 
     def learn(self, transition: Transition) -> None:
         self.steps += 1
         self.played += 1
         if self.played > self._settling_steps or transition.ends_episode:
-            self.stretch.add(transition)
-        if self.stretch.steps == self._judged_steps or transition.ends_episode:
-            self._judge_trial()
+            self.rollout.add(transition)
+        if self.rollout.steps == self._judged_steps or transition.ends_episode:
+            self._tell(self._result())
             while self._is_stage_over():
-                self._next_stage()
+                self.stage = next(self._stages)
+                self.stages_done += 1
+                self.trials_done = 0
             self._begin_trial()
 
     def policy(self) -> Policy:
@@ -103,120 +124,66 @@ class Cpg(Saved):
     def restore(self, state: Arrays) -> None:
         super().restore(state)
         self._find_stage()
-        self._set_lesson()
-
-    @property
-    def _skill(self) -> Skill:
-        return {AHEAD: self.ahead, BACK: self.back, SIDESTEP: self.sidestep, SPIN: self.spin}[self.stage.direction]
+        self._lay_out_trial()
 
     def _find_stage(self) -> None:
         is_lopsided = self.task.mirror_order is None or not self.legs.is_balanced
-        self._stages = itertools.islice(stages(is_lopsided), self.stages_done, None)
+        stages = schedule((self.ahead, self.back, self.sidestep, self.spin), self.repertoire, is_lopsided)
+        self._stages = itertools.islice(stages, self.stages_done, None)
         self.stage = next(self._stages)
-
-    def _next_stage(self) -> None:
-        self.stage = next(self._stages)
-        self.stages_done += 1
-        self.trials_done = 0
 
     def _is_stage_over(self) -> bool:
-        work, direction, until_s = self.stage
-        if direction is SIDESTEP and not self.legs.can_sidestep:
-            return True
-        if work in (Work.SEARCH, Work.MAP):
-            return self.steps * self.task.period_s >= until_s
-        finalists = self._skill.finalists
-        if work is Work.CONFIRM and finalists.confirmed[finalists.leader]:
-            return True
-        return self.trials_done == len(fixed_trials(self.stage))
-
-    def _trial(self) -> Trial:
-        if self.stage.work is Work.SEARCH:
-            signs = self.stage.direction.signs
-            return Trial(signs[self._skill.search.trials % len(signs)], SEARCH_S, self.sluggishness)
-        if self.stage.work is Work.MAP:
-            return Trial(1.0, MAP_S)
-        return fixed_trials(self.stage)[self.trials_done]
+        is_impossible = self.stage.direction is SIDESTEP and not self.legs.can_sidestep
+        return is_impossible or self.stage.is_over(self.steps * self.task.period_s, self.trials_done)
 
     def _begin_trial(self) -> None:
-        work, direction, _ = self.stage
-        self.sluggishness = self.rng.uniform(-1, 1)
-        sign = self._trial().sign
-        self.effort = self._random_effort() if work is Work.MAP else sign * np.eye(3)[direction.axis]
-        if work in (Work.SURVEY, Work.SEARCH, Work.VALIDATE):
-            search = self._skill.search
-            loop = self._skill.loop(search.candidate if work is Work.SEARCH else search.best)
-            self.mixer = self.repertoire.mixer_with(loop, direction.axis, (sign,))
-        else:
-            self.mixer = self.repertoire.mixer()
-        self.stretch = Stretch()
+        self.spin_up_level = self.rng.uniform(-1, 1)
+        plan = self.stage.plan(self.trials_done, self.spin_up_level)
+        self.blend = self.stage.blend(plan, self.rng)
+        self.mixer = self.stage.mixer(plan)
+        self.rollout = Rollout()
         self.played = 0
-        self._set_lesson()
+        self._lay_out_trial()
 
-    def _set_lesson(self) -> None:
-        trial = self._trial()
+    def _lay_out_trial(self) -> None:
+        """Work out all of the trial that is not stored."""
+        self._plan = self.stage.plan(self.trials_done, self.spin_up_level)
         # Whole cycles are judged, so that the body's wag cancels.
-        cycle_s = 1 / self.mixer.hz_at(self.effort)
-        judged_s = max(LEAST_CYCLES, round(trial.judged_s / cycle_s)) * cycle_s
+        cycle_s = 1 / self.mixer.hz_at(self.blend)
+        judged_s = max(LEAST_CYCLES, round(self._plan.judged_s / cycle_s)) * cycle_s
         self._judged_steps = round(judged_s / self.task.period_s)
         self._settling_steps = round((self.mixer.ramp_s + SETTLING_S) / self.task.period_s)
-        if self.stage.work in (Work.MAP, Work.STRAIGHTEN):
-            self._played_effort = self.repertoire.trimmed(self.effort)
-            command = self.repertoire.model.mean_of_parts(self.effort)
-        else:  # a loop is asked for more than it can give, so that faster is better
-            self._played_effort = self.effort
-            command = self.effort * self.legs.top_command
-        # All of a direction's finalists meet the same worlds.
-        searched = 1 + self._skill.search.trials if self.stage.work is Work.SEARCH else 0
-        world_seed = np.random.SeedSequence([self.seed, searched, self.trials_done]).generate_state(1)[0]
-        self.lesson = Lesson(tuple(command.tolist()), trial.world, int(world_seed))
+        if self.stage.plays_controller:
+            self._played_blend = self.repertoire.trimmed(self.blend)
+            command = self.repertoire.model.mean_of_parts(self.blend)
+        else:
+            self._played_blend = self.blend
+            command = self.blend * self.legs.top_command
+        seeds = np.random.SeedSequence([self.seed, self.stage.world_number(), self.trials_done])
+        self._trial = Trial(tuple(command.tolist()), self._plan.world, int(seeds.generate_state(1)[0]))
 
-    def _random_effort(self) -> np.ndarray:
-        """Most are large, since that is where blends surprise."""
-        direction = self.rng.laplace(scale=EFFORT_SPREADS)
-        direction[SIDEWAYS] *= self.legs.can_sidestep * self.rng.integers(2)
-        size = min(1.0, 1.15 * self.rng.uniform() ** 0.6)
-        return np.asarray(size * direction / np.linalg.norm(direction, EFFORT_NORM))
-
-    def _judge_trial(self) -> None:
-        stretch = self.stretch
-        score = -math.inf if stretch.fell else self.task.score(stretch, 0.0)
+    def _result(self) -> TrialResult:
+        rollout = self.rollout
+        if rollout.fell:
+            return TrialResult(self._plan, self.blend, -math.inf, np.zeros(3), _risk(rollout))
         length_m = self.legs.leg_length_m
-        made = np.array([stretch.forward_legs * length_m, stretch.sideways_legs * length_m, stretch.turn_rad])
-        velocity = np.zeros(3) if stretch.fell else made / (stretch.steps * self.task.period_s)
-        if self.stage.work is Work.SEARCH:
-            self._skill.search.tell(self.sluggishness, score)
-            return
-        if self.stage.work is Work.MAP:
-            self.repertoire.add_blend(self.effort, velocity, _risk(stretch))
-            return
-        if self.stage.work in (Work.SURVEY, Work.VALIDATE):
-            self._skill.search.remember(self._skill.search.best, self._trial().sluggishness or 0.0, score)
-        self.trial_scores[self.trials_done] = score
-        self.trial_velocities[self.trials_done] = velocity
-        self.trials_done += 1
-        if self.trials_done == len(fixed_trials(self.stage)):
-            self._conclude(self.trial_scores[: self.trials_done], self.trial_velocities[: self.trials_done])
+        made = np.array([rollout.forward_legs * length_m, rollout.sideways_legs * length_m, rollout.turn_rad])
+        velocity = made / (rollout.steps * self.task.period_s)
+        return TrialResult(self._plan, self.blend, self.task.score(rollout, 0.0), velocity, _risk(rollout))
 
-    def _conclude(self, scores: np.ndarray, velocities: np.ndarray) -> None:
-        """Act on a stage's fixed list of trials."""
-        work, direction, _ = self.stage
-        if work is Work.STRAIGHTEN:
-            self.repertoire.straighten(direction.signs[0], velocities[:, TURN])
-            return
-        skill = self._skill
-        finalists = skill.finalists
-        if work is Work.CONFIRM:
-            finalists.confirm_leader(float(cautious(scores)), velocities[:2].mean(axis=0))
-        else:  # a first guess leads only until something has been validated
-            score = -math.inf if work is Work.SURVEY else float(cautious(scores))
-            finalists.enter(skill.search.best, score, velocities[: len(direction.signs)])
-        leader = finalists.leader
-        self.repertoire.adopt(direction, skill.loop(finalists.points[leader]), finalists.velocities[leader])
+    def _tell(self, result: TrialResult) -> None:
+        stage = self.stage
+        stage.tell(result)
+        if isinstance(stage, ListedStage):
+            self.trial_scores[self.trials_done] = result.score
+            self.trial_velocities[self.trials_done] = result.velocity
+            self.trials_done += 1
+            if self.trials_done == len(stage.plans()):
+                stage.conclude(self.trial_scores[: self.trials_done], self.trial_velocities[: self.trials_done])
 
 
-def _risk(stretch: Stretch) -> float:
-    """From 0 for a calm stretch to 1 for a fall."""
-    tilt_rad = math.sqrt(stretch.tilt_squared / stretch.steps)
+def _risk(rollout: Rollout) -> float:
+    """From 0 for a calm rollout to 1 for a fall."""
+    tilt_rad = math.sqrt(rollout.tilt_squared / rollout.steps)
     rocking = float(np.interp(tilt_rad, RISKY_TILT_RAD, (0, 1)))
-    return min(1.0, stretch.fell + stretch.off_feet / stretch.steps + rocking)
+    return min(1.0, rollout.fell + rollout.off_feet / rollout.steps + rocking)

@@ -1,4 +1,4 @@
-"""A skill's loops that have been validated."""
+"""A primitive's loops that have been validated."""
 
 import numpy as np
 
@@ -7,9 +7,9 @@ from ..saved import Saved
 MAX_FINALISTS = 6
 
 
-class Finalists(Saved):
+class LoopFinalists(Saved):
     KIND = "loop-finalists"
-    STORED = {"points": "points", "scores": "scores", "velocities": "velocities", "confirmed": "confirmed"}
+    STORED = ("points", "scores", "velocities", "confirmed")
     GROWS = True
 
     def __init__(self, size: int, sides: int) -> None:

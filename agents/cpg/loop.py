@@ -10,6 +10,19 @@ SAMPLES = 24  # of a cycle
 FORWARD, SIDEWAYS, TURN = range(3)  # the axes of a command
 
 
+class Direction(NamedTuple):
+    """One that has a loop of its own."""
+
+    axis: int
+    signs: tuple[float, ...]  # the sides that the loop serves
+
+
+AHEAD = Direction(FORWARD, (1.0,))
+BACK = Direction(FORWARD, (-1.0,))
+SIDESTEP = Direction(SIDEWAYS, (1.0, -1.0))
+SPIN = Direction(TURN, (1.0, -1.0))
+
+
 class Loop(NamedTuple):
     """Lengths are in leg lengths. The order of the fields is part of the run format."""
 
@@ -31,15 +44,38 @@ class Loop(NamedTuple):
     push: float  # how far a foot presses down in the middle of its stroke
 
 
-# The search's deviations. Those of the first three are of their logarithms.
-SPREADS = Loop(0.16, 0.16, 0.22, 0.04, 0.05, 0.04, 0.04, 0.04, 0.02, 0.3, 0.3, 0.1, 0.025, 0.3, 0.15, 0.02)
+class Span(NamedTuple):
+    """Of one of a loop's numbers in the search."""
+
+    deviation: float  # for the first three, of its logarithm
+    least: float
+    most: float
+
+
+SPANS = {
+    "cycle_s": Span(0.16, least=0.2, most=3.0),
+    "stride": Span(0.16, least=0.02, most=2.0),
+    "lift": Span(0.22, least=0.03, most=0.7),
+    "duty": Span(0.04, least=0.3, most=0.8),
+    "crouch": Span(0.05, least=-0.4, most=0.4),
+    "ahead": Span(0.04, least=-0.5, most=0.5),
+    "reach": Span(0.04, least=-0.4, most=0.4),
+    "spread": Span(0.04, least=-0.4, most=0.4),
+    "pitch": Span(0.02, least=-0.2, most=0.2),
+    "lift_off_speed": Span(0.3, least=-1.5, most=1.5),
+    "touch_down_speed": Span(0.3, least=-1.5, most=1.5),
+    "lift_time": Span(0.1, least=0.5, most=1.5),
+    "lift_delay": Span(0.025, least=-0.25, most=0.25),
+    "lift_sharpness": Span(0.3, least=0.5, most=3.0),
+    "rear_lift": Span(0.15, least=-0.7, most=0.7),
+    "push": Span(0.02, least=-0.2, most=0.2),
+}
+SPREADS, LEAST, MOST = (Loop(*numbers) for numbers in zip(*(SPANS[name] for name in Loop._fields)))
 SCALED = 3
 FULLY_HELD_BACK_S = 0.03
 GENTLE_STRIDE = 0.8  # times the trot's
 GENTLE_LIFT = 0.65
 LEAST_CYCLE = 1.4  # pendulum times; anything quicker is a buzz
-LEAST = Loop(0.2, 0.02, 0.03, 0.3, -0.4, -0.5, -0.4, -0.4, -0.2, -1.5, -1.5, 0.5, -0.25, 0.5, -0.7, -0.2)
-MOST = Loop(3.0, 2.0, 0.7, 0.8, 0.4, 0.5, 0.4, 0.4, 0.2, 1.5, 1.5, 1.5, 0.25, 3.0, 0.7, 0.2)
 
 
 def first_guess(legs: Legs, axis: int, sign: float) -> Loop:

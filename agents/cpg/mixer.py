@@ -8,8 +8,8 @@ from ..saved import Saved
 IN_PLACE = 0  # the first cycle; then, for each axis, the one to its positive side and the one to its negative side
 CYCLES = 7
 STILL = np.zeros(3)
-RAMP = 5.0  # pendulum times, for an effort to go from 0 to 1
-WAKING_SHARE = 0.5  # of that, to go from standing to stepping
+RAMP = 5.0  # pendulum times, for a blend to go from 0 to 1
+FADE_SHARE = 0.5  # of that, to go from standing to stepping
 
 
 def cycle_number(axis: int, sign: float) -> int:
@@ -17,22 +17,14 @@ def cycle_number(axis: int, sign: float) -> int:
 
 
 class Mixer(Saved):
-    """An effort has a number for each axis of the command: the share of that direction's cycle in the blend.
+    """A blend has a number for each axis of the command: the share of that direction's cycle.
 
-    The rest of the blend is stepping in place. Where the shares add up to over 1, that is taken out.
+    The rest of it is stepping in place. Where the shares add up to over 1, that is taken out.
     """
 
     KIND = "mixer"
-    STORED = {
-        "cycles": "cycles",
-        "cycles_hz": "cycles_hz",
-        "stance": "stance",
-        "period_s": "period_s",
-        "ramp_s": "ramp_s",
-        "phase": "phase",
-        "effort": "effort",
-        "wakefulness": "wakefulness",
-    }
+    STORED = ("cycles", "cycles_hz", "stance", "period_s", "ramp_s", "phase", "effort", "wakefulness")
+    RENAMED = {"effort": "blend", "wakefulness": "amplitude"}
 
     def __init__(
         self, cycles: np.ndarray, cycles_hz: np.ndarray, stance: np.ndarray, period_s: float, ramp_s: float
@@ -47,51 +39,55 @@ class Mixer(Saved):
 
     def reset(self) -> None:
         self.phase = 0.0
-        self.effort = np.zeros(3)
-        self.wakefulness = 0.0  # from 0 in the stance to 1 in the blend
+        self.blend = np.zeros(3)
+        self.amplitude = 0.0  # from 0 in the stance to 1 in the blend
 
-    def hz_at(self, effort: np.ndarray) -> float:
-        return float(_blend(self.cycles, self.cycles_hz, effort, 0.0)[1])
+    def hz_at(self, blend: np.ndarray) -> float:
+        return float(_pose_and_hz(self.cycles, self.cycles_hz, blend, 0.0)[1])
 
-    def cycle_at(self, effort: np.ndarray) -> tuple[np.ndarray, float]:
+    def cycle_at(self, blend: np.ndarray) -> tuple[np.ndarray, float]:
         """The poses of one cycle, and the time between them, which is as near to the period as divides it."""
-        cycle_s = 1 / self.hz_at(effort)
+        cycle_s = 1 / self.hz_at(blend)
         count = round(cycle_s / self.period_s)
-        return self.samples_at(effort, count), cycle_s / count
+        return self.samples_at(blend, count), cycle_s / count
 
-    def samples_at(self, effort: np.ndarray, count: int | None = None) -> np.ndarray:
+    def samples_at(self, blend: np.ndarray, count: int | None = None) -> np.ndarray:
         """So many poses of one cycle, or else those between which all its others lie."""
         count = count or self.cycles.shape[1]
-        return np.clip([_blend(self.cycles, self.cycles_hz, effort, pose / count)[0] for pose in range(count)], -1, 1)
+        return np.clip(
+            [_pose_and_hz(self.cycles, self.cycles_hz, blend, pose / count)[0] for pose in range(count)], -1, 1
+        )
 
     def step(self, wanted: np.ndarray | None) -> np.ndarray:
-        """The next action, on the way to a wanted effort, or to standing still for None."""
+        """The next action, on the way to a wanted blend, or to standing still for None."""
         most = self.period_s / self.ramp_s
-        remaining = _approach(self.effort, STILL if wanted is None else wanted, most)
-        # It settles into the stance as the last of its effort goes.
-        is_settling = wanted is None and remaining <= WAKING_SHARE
-        self.wakefulness = min(max(self.wakefulness + (-most if is_settling else most) / WAKING_SHARE, 0.0), 1.0)
-        pose, hz = _blend(self.cycles, self.cycles_hz, self.effort, self.phase)
-        self.phase = (self.phase + hz * self.period_s) % 1.0 if self.wakefulness else 0.0
-        action = self.stance + self.wakefulness * (pose - self.stance)
+        remaining = _approach(self.blend, STILL if wanted is None else wanted, most)
+        # It settles into the stance as the last of its blend goes.
+        is_settling = wanted is None and remaining <= FADE_SHARE
+        self.amplitude = min(max(self.amplitude + (-most if is_settling else most) / FADE_SHARE, 0.0), 1.0)
+        pose, hz = _pose_and_hz(self.cycles, self.cycles_hz, self.blend, self.phase)
+        self.phase = (self.phase + hz * self.period_s) % 1.0 if self.amplitude else 0.0
+        action = self.stance + self.amplitude * (pose - self.stance)
         return np.minimum(np.maximum(action, -1.0), 1.0, dtype=np.float32)
 
 
 @njit(cache=True)
-def _approach(effort: np.ndarray, wanted: np.ndarray, most: float) -> float:
-    """Move the effort straight towards the wanted one, in place. Returns how far that was."""
-    distance = np.abs(wanted - effort).sum()
-    effort += (wanted - effort) * (most / max(distance, most))
+def _approach(blend: np.ndarray, wanted: np.ndarray, most: float) -> float:
+    """Move the blend straight towards the wanted one, in place. Returns how far that was."""
+    distance = np.abs(wanted - blend).sum()
+    blend += (wanted - blend) * (most / max(distance, most))
     return float(distance)
 
 
 @njit(cache=True)
-def _blend(cycles: np.ndarray, cycles_hz: np.ndarray, effort: np.ndarray, phase: float) -> tuple[np.ndarray, float]:
+def _pose_and_hz(
+    cycles: np.ndarray, cycles_hz: np.ndarray, blend: np.ndarray, phase: float
+) -> tuple[np.ndarray, float]:
     """The pose at a phase, and the frequency."""
     shares = np.zeros(len(cycles))
-    shares[IN_PLACE] = 1.0 - np.abs(effort).sum()
+    shares[IN_PLACE] = 1.0 - np.abs(blend).sum()
     for axis in range(3):
-        shares[1 + 2 * axis + (effort[axis] < 0)] = abs(effort[axis])
+        shares[1 + 2 * axis + (blend[axis] < 0)] = abs(blend[axis])
     samples = cycles.shape[1]
     before = int(phase * samples)
     after = (before + 1) % samples

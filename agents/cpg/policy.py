@@ -23,23 +23,16 @@ LARGEST = 1e6  # stands for an infinite command
 
 class DrivenPolicy(Saved):
     KIND = "driven"
-    STORED = {
-        "mixer": "mixer",
-        "limits": "_limits",
-        "efforts": "efforts",
-        "command_index": "command_index",
-        "heading_index": "heading_index",
-        "held_heading_rad": "held_heading_rad",
-        "heading_error_rad": "heading_error_rad",
-    }
+    STORED = ("mixer", "limits", "efforts", "command_index", "heading_index", "held_heading_rad", "heading_error_rad")
+    RENAMED = {"limits": "_limits", "efforts": "blends"}
 
     def __init__(
-        self, mixer: Mixer, limits: Limits, efforts: np.ndarray, command_index: int, heading_index: int | None
+        self, mixer: Mixer, limits: Limits, blends: np.ndarray, command_index: int, heading_index: int | None
     ) -> None:
-        """`efforts` is a grid over the commands from one limit to the other, with an effort at each point."""
+        """`blends` is a grid over the commands from one limit to the other, with a blend at each point."""
         self.mixer = mixer
         self._limits = np.array(limits)
-        self.efforts = efforts
+        self.blends = blends
         self.command_index = command_index
         self.heading_index = NO_HEADING if heading_index is None else heading_index
         self.reset()
@@ -63,22 +56,22 @@ class DrivenPolicy(Saved):
         shares = self._shares(command)
         if self.heading_index != NO_HEADING:
             shares[TURN] += self._correction(shares, math.pi * float(observation[self.heading_index]))
-        return self.mixer.step(self._effort(shares) if shares.any() else None)
+        return self.mixer.step(self._blend(shares) if shares.any() else None)
 
     def open_loop(self) -> "DrivenPolicy":
         """The same gait, with no use for a heading."""
-        return DrivenPolicy(copy.deepcopy(self.mixer), self.limits, self.efforts, self.command_index, None)
+        return DrivenPolicy(copy.deepcopy(self.mixer), self.limits, self.blends, self.command_index, None)
 
     def forward_cycle(self) -> tuple[np.ndarray, float]:
         """The actions of one cycle at the top forward speed, and the time between them."""
-        return self.mixer.cycle_at(self._effort(np.array([1.0, 0.0, 0.0])))
+        return self.mixer.cycle_at(self._blend(np.array([1.0, 0.0, 0.0])))
 
     def extreme_actions(self) -> np.ndarray:
         """The least and the most action that any command gives each joint, on the way from any other too."""
-        # A pose is linear in the effort between changes of sign, so the extremes lie at these.
+        # A pose is linear in the blend between changes of sign, so the extremes lie at these.
         kept_axes = np.array(list(np.ndindex(2, 2, 2)))
-        efforts = np.unique((self.efforts.reshape(-1, 1, 3) * kept_axes).reshape(-1, 3), axis=0)
-        poses = np.vstack([self.mixer.samples_at(effort) for effort in efforts])
+        blends = np.unique((self.blends.reshape(-1, 1, 3) * kept_axes).reshape(-1, 3), axis=0)
+        poses = np.vstack([self.mixer.samples_at(blend) for blend in blends])
         return np.array([poses.min(axis=0), poses.max(axis=0)])
 
     def _shares(self, command: np.ndarray) -> np.ndarray:
@@ -98,8 +91,8 @@ class DrivenPolicy(Saved):
         share = HEADING_GAIN_HZ * self.heading_error_rad / self.limits.turn_rad_s
         return min(max(share, -MOST_CORRECTION), MOST_CORRECTION)
 
-    def _effort(self, shares: np.ndarray) -> np.ndarray:
-        return np.asarray(_interpolated(self.efforts, shares))
+    def _blend(self, shares: np.ndarray) -> np.ndarray:
+        return np.asarray(_interpolated(self.blends, shares))
 
 
 @njit(cache=True)
@@ -109,8 +102,8 @@ def _interpolated(grid: np.ndarray, shares: np.ndarray) -> np.ndarray:
     place = (shares + 1.0) / 2.0 * last
     first = np.minimum(place.astype(np.int64), last - 1)
     beyond = place - first
-    effort = np.zeros(3)
+    blend = np.zeros(3)
     for i, j, k in np.ndindex(2, 2, 2):
         weight = abs(1 - i - beyond[0]) * abs(1 - j - beyond[1]) * abs(1 - k - beyond[2])
-        effort += weight * grid[first[0] + i, first[1] + j, first[2] + k]
-    return effort
+        blend += weight * grid[first[0] + i, first[1] + j, first[2] + k]
+    return blend

@@ -8,11 +8,10 @@ from ..legs import Legs
 from ..protocol import TaskSpec
 from ..saved import Saved
 from .blend_model import BlendModel
-from .inverse import effort_grid, limits_of, possible
-from .loop import FORWARD, TURN, Loop, poses_of, stepping_in_place
+from .inverse import blend_grid, limits_of, possible
+from .loop import FORWARD, TURN, Direction, Loop, poses_of, stepping_in_place
 from .mixer import CYCLES, RAMP, Mixer, cycle_number
 from .policy import DrivenPolicy
-from .schedule import Direction
 
 STRAIGHT_RAD_S = 0.005  # veering that is left alone
 MOST_TRIM = 0.25
@@ -21,28 +20,28 @@ LEAST_STEERING = 0.25  # of the fastest spin: what a unit of trim is taken to tu
 
 class Repertoire(Saved):
     KIND = "repertoire"
-    STORED = {"cycles": "cycles", "cycles_hz": "cycles_hz", "trims": "trims", "model": "model"}
+    STORED = ("cycles", "cycles_hz", "trims", "model")
 
     def __init__(self, task: TaskSpec, legs: Legs) -> None:
         self._task = task
-        self._legs = legs
+        self.legs = legs
         self.model = BlendModel(is_symmetric=task.mirror_order is not None)
         in_place = stepping_in_place(legs)
         self.cycles = np.tile(poses_of(in_place, legs, FORWARD, 1.0), (CYCLES, 1, 1))
         self.cycles_hz = np.full(CYCLES, 1 / in_place.cycle_s)
-        self.trims = np.zeros(2)  # the effort to turn that keeps it straight, forward and backward
+        self.trims = np.zeros(2)  # the blend to turn that keeps it straight, forward and backward
         self._grid: np.ndarray | None = None  # of the model as it is
 
     def mixer(self) -> Mixer:
         """A new one, at rest."""
-        ramp_s = RAMP * self._legs.pendulum_time_s
-        return Mixer(self.cycles.copy(), self.cycles_hz.copy(), self._legs.stance_action, self._task.period_s, ramp_s)
+        ramp_s = RAMP * self.legs.pendulum_time_s
+        return Mixer(self.cycles.copy(), self.cycles_hz.copy(), self.legs.stance_action, self._task.period_s, ramp_s)
 
     def mixer_with(self, loop: Loop, axis: int, signs: tuple[float, ...]) -> Mixer:
         """One in which these sides of an axis have another loop."""
         mixer = self.mixer()
         for sign in signs:
-            mixer.cycles[cycle_number(axis, sign)] = poses_of(loop, self._legs, axis, sign)
+            mixer.cycles[cycle_number(axis, sign)] = poses_of(loop, self.legs, axis, sign)
             mixer.cycles_hz[cycle_number(axis, sign)] = 1 / loop.cycle_s
         return mixer
 
@@ -59,8 +58,8 @@ class Repertoire(Saved):
             self.trims[int(signs[0] < 0)] = 0.0
         self._grid = None
 
-    def add_blend(self, effort: np.ndarray, velocity: np.ndarray, risk: float) -> None:
-        self.model.add(effort, velocity, risk)
+    def add_blend(self, blend: np.ndarray, velocity: np.ndarray, risk: float) -> None:
+        self.model.add(blend, velocity, risk)
         self._grid = None
 
     def straighten(self, sign: float, turns_rad_s: np.ndarray) -> None:
@@ -74,16 +73,16 @@ class Repertoire(Saved):
         side = int(sign < 0)
         self.trims[side] = np.clip(self.trims[side] - turn_rad_s / steering_rad_s, -MOST_TRIM, MOST_TRIM)
 
-    def trimmed(self, efforts: np.ndarray) -> np.ndarray:
-        """The efforts as they are played. Leading dimensions are kept."""
-        forward = efforts[..., FORWARD]
-        trimmed = efforts.copy()
+    def trimmed(self, blends: np.ndarray) -> np.ndarray:
+        """The blends as they are played. Leading dimensions are kept."""
+        forward = blends[..., FORWARD]
+        trimmed = blends.copy()
         trimmed[..., TURN] += np.abs(forward) * np.where(forward < 0, self.trims[1], self.trims[0])
         return possible(trimmed)
 
     def policy(self) -> DrivenPolicy:
         if self._grid is None:
-            self._grid = effort_grid(self.model)
+            self._grid = blend_grid(self.model)
         command_index = self._task.parts["command"].start
         limits = limits_of(self.model)
         return DrivenPolicy(self.mixer(), limits, self.trimmed(self._grid), command_index, self._task.heading_index)

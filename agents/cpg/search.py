@@ -1,13 +1,13 @@
 """Bayesian optimisation of a loop's numbers, for a score that holds with brisk servos and with sluggish ones.
 
-A point is in deviations from the first guess. Each trial also has a sluggishness, from -1 to 1, which the model
-takes as one more input.
+A point is in deviations from the first guess. Each trial also has a level of the servos' spin-up time, from -1
+to 1, which the model takes as one more input.
 """
 
 import numpy as np
 
+from ..gaussian_process import GaussianProcess, matern
 from ..saved import Saved
-from .gaussian_process import GaussianProcess
 
 MAX_TRIALS = 250  # remembered, which bounds the cost of a fit
 FIRST_BATCH = 10  # of random points
@@ -18,23 +18,17 @@ NARROWING_TRIALS = 100  # after which candidates stay nearer
 NARROWING = 0.7
 OPTIMISM = 0.5  # standard deviations, for a candidate; the best guess has as much doubt
 LENGTH = 4.2
-SLUGGISHNESS_LENGTH = 1.6  # from its middle to an end, in the units of a point
+SPIN_UP_LEVEL_LENGTH = 1.6  # from its middle to an end, in the units of a point
 NOISE = 0.45  # of the scores' own deviation
 PRIOR_QUANTILE = 0.3  # of the scores: what is expected far from any trial
 FLOOR_QUANTILE = 0.15  # how badly a poor loop fails says nothing of good ones
 CLIMBING_RADII = (0.3, 0.2, 0.1)
 
 
-class Search(Saved):
+class LoopSearch(Saved):
     KIND = "loop-search"
-    STORED = {
-        "best": "best",
-        "batch": "batch",
-        "points": "points",
-        "sluggishness": "sluggishness",
-        "scores": "scores",
-        "trials": "trials",
-    }
+    STORED = ("best", "batch", "points", "sluggishness", "scores", "trials")
+    RENAMED = {"sluggishness": "spin_up_level"}
     GROWS = True
 
     def __init__(self, size: int, sigma: float, rng: np.random.Generator) -> None:
@@ -43,7 +37,7 @@ class Search(Saved):
         self.best = np.zeros(size)
         self.batch = rng.normal(0, sigma, (FIRST_BATCH, size))  # still to be tried
         self.points = np.zeros((0, size))
-        self.sluggishness = np.zeros(0)
+        self.spin_up_level = np.zeros(0)
         self.scores = np.zeros(0)
         self.trials = 0
 
@@ -52,9 +46,9 @@ class Search(Saved):
         """The point whose score is wanted next."""
         return np.asarray(self.batch[0])
 
-    def tell(self, sluggishness: float, score: float) -> None:
+    def tell(self, spin_up_level: float, score: float) -> None:
         """Take the candidate's score, which is minus infinity for a fall, and move on to the next."""
-        self.remember(self.candidate, sluggishness, score)
+        self.remember(self.candidate, spin_up_level, score)
         self.trials += 1
         self.batch = self.batch[1:]
         if not len(self.batch):
@@ -62,9 +56,9 @@ class Search(Saved):
             self.best = self._climbed(model)
             self.batch = self._promising(model)
 
-    def remember(self, point: np.ndarray, sluggishness: float, score: float) -> None:
+    def remember(self, point: np.ndarray, spin_up_level: float, score: float) -> None:
         self.points = np.vstack([self.points, point])[-MAX_TRIALS:]
-        self.sluggishness = np.append(self.sluggishness, sluggishness)[-MAX_TRIALS:]
+        self.spin_up_level = np.append(self.spin_up_level, spin_up_level)[-MAX_TRIALS:]
         self.scores = np.append(self.scores, score)[-MAX_TRIALS:]
 
     def _fitted(self) -> GaussianProcess:
@@ -74,7 +68,7 @@ class Search(Saved):
         )
         scores = np.broadcast_to(scores, self.scores.shape)
         standardised = (scores - np.quantile(scores, PRIOR_QUANTILE)) / (scores.std() or 1.0)
-        return GaussianProcess(_inputs(self.points, self.sluggishness), standardised, NOISE, LENGTH)
+        return GaussianProcess(_inputs(self.points, self.spin_up_level), standardised, NOISE, matern(LENGTH))
 
     def _climbed(self, model: GaussianProcess) -> np.ndarray:
         """The model's best guess, from the last one or from one of the best trials."""
@@ -96,16 +90,17 @@ class Search(Saved):
         return np.asarray(points.reshape(BATCH, CANDIDATES, -1)[np.arange(BATCH), winners])
 
 
-def _inputs(points: np.ndarray, sluggishness: np.ndarray | float) -> np.ndarray:
-    return np.column_stack([points, np.broadcast_to(SLUGGISHNESS_LENGTH * sluggishness, len(points))])
+def _inputs(points: np.ndarray, spin_up_level: np.ndarray | float) -> np.ndarray:
+    return np.column_stack([points, np.broadcast_to(SPIN_UP_LEVEL_LENGTH * spin_up_level, len(points))])
 
 
 def _expected(model: GaussianProcess, points: np.ndarray) -> np.ndarray:
-    return cautious(np.array([model.mean(_inputs(points, sluggishness)) for sluggishness in (-1.0, 0.0, 1.0)]))
+    return cautious(np.array([model.mean(_inputs(points, spin_up_level)) for spin_up_level in (-1.0, 0.0, 1.0)]))
 
 
 def _bound(model: GaussianProcess, points: np.ndarray, deviations: float) -> np.ndarray:
-    return np.asarray(_expected(model, points) + deviations * model.deviation(_inputs(points, 0.0)))
+    _, deviation = model.mean_and_deviation(_inputs(points, 0.0))
+    return np.asarray(_expected(model, points) + deviations * deviation)
 
 
 def cautious(scores: np.ndarray) -> np.ndarray:

@@ -19,16 +19,17 @@ class Clustered(Grid):
     """After each episode whose residual entropy is low enough, one analysis starts from a state it visited."""
 
     KIND = "clustered"
-    STORED = Grid.STORED | {
-        "merge_entropy": "merge_entropy",
-        "cluster_of": "cluster_of",
-        "tallies": "tallies",
-        "borders": "borders",
-        "entropy_sum": "entropy_sum",
-        "steps": "steps",
-        "episodes": "episodes",
-        "visited": "visited",
-    }
+    STORED = (
+        *Grid.STORED,
+        "merge_entropy",
+        "cluster_of",
+        "tallies",
+        "borders",
+        "entropy_sum",
+        "steps",
+        "episodes",
+        "visited",
+    )
     adapts = True
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:

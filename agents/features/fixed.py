@@ -1,6 +1,7 @@
 """Features that never change (Kimura and Kobayashi, section 2.2)."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 from numba import njit
@@ -17,7 +18,7 @@ class Linear(Features):
     """The state itself and a constant, scaled so that their norm is about 1 at most."""
 
     KIND = "linear"
-    STORED = {"size": "size", "bias": "bias"}
+    STORED = ("size", "bias")
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
         self.size = len(states) + 1
@@ -34,7 +35,7 @@ class Grid(Features):
     """Tile coding (figure 3): one feature a cell. Two cuts of eight joints make the paper's 256."""
 
     KIND = "grid"
-    STORED = {"size": "size", "cuts": "cuts"}
+    STORED: ClassVar[tuple[str, ...]] = ("size", "cuts")
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
         self.cuts = np.where(states.levels > 0, states.levels, settings.cuts)
@@ -58,7 +59,7 @@ class Cmac(Features):
     """Overlapping tilings (figure 4), whose active features sum to 1."""
 
     KIND = "cmac"
-    STORED = {"size": "size", "cuts": "cuts", "shifts": "shifts"}
+    STORED = ("size", "cuts", "shifts")
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
         dimensions = len(states)
@@ -95,7 +96,7 @@ class Rbf(Features):
     """Radial bases at random centres, scaled to a norm of 1."""
 
     KIND = "rbf"
-    STORED = {"size": "size", "centres": "centres", "variance": "variance"}
+    STORED = ("size", "centres", "variance")
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
         self.size = settings.count
@@ -120,7 +121,7 @@ class Sigmoid(Features):
     """Sigmoid bases across random planes, scaled to a norm of 1."""
 
     KIND = "sigmoid"
-    STORED = {"size": "size", "slopes": "slopes", "thresholds": "thresholds"}
+    STORED = ("size", "slopes", "thresholds")
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
         self.size = settings.count

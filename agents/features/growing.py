@@ -14,7 +14,7 @@ class Instances(Features):
     """One feature for each remembered state; the nearest is active. A state far from all is remembered."""
 
     KIND = "instances"
-    STORED = {"size": "size", "instances": "instances", "used": "used", "radius_squared": "radius_squared"}
+    STORED = ("size", "instances", "used", "radius_squared")
     adapts = True
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:
@@ -52,15 +52,7 @@ class Splitting(Features):
     """A tree of boxes. A box is halved when its two halves lead to different next states."""
 
     KIND = "splitting"
-    STORED = {
-        "size": "size",
-        "used": "used",
-        "boxes": "boxes",
-        "parents": "parents",
-        "dimensions": "dimensions",
-        "thresholds": "thresholds",
-        "tallies": "tallies",
-    }
+    STORED = ("size", "used", "boxes", "parents", "dimensions", "thresholds", "tallies")
     adapts = True
 
     def __init__(self, states: States, settings: FeatureSettings, rng: np.random.Generator) -> None:

@@ -9,14 +9,14 @@ from quadruped.settings import Settings
 
 from ..cycle import MAX_ERROR_RAD, CyclePolicy
 from ..protocol import Policy, TaskSpec
+from ..rollout import Rollout
 from ..saved import Saved
 from ..spaces import BoxActions
-from ..stretch import Stretch
 from ..transition import Transition
-from .finalists import Episode, Finalists
+from .finalists import GaitFinalists, Validation
 from .gaits import Symmetry, in_phase, poses_of
-from .model import GaitModel, Trial
-from .search import Search, best_tried_gait
+from .model import GaitModel, Sample
+from .search import GaitSearch, best_tried_gait
 
 NO_FINALIST = -1
 TRIAL_POSES = (3, 5, 7)  # each for so many trials; a trial's first pose only changes gait, and is not judged
@@ -40,25 +40,27 @@ class PlannerSettings(Settings):
 
 class Planner(Saved):
     KIND = "planner"
-    STORED = {
-        "rng": "rng",
-        "model": "model",
-        "finalists": "finalists",
-        "steps": "steps",
-        "validation_steps": "validation_steps",
-        "validating": "validating",
-        "gait": "gait",
-        "perturbation": "perturbation",
-        "player": "player",
-        "stretch": "stretch",
-        "played": "played",
-    }
+    STORED = (
+        "rng",
+        "model",
+        "finalists",
+        "steps",
+        "validation_steps",
+        "validating",
+        "gait",
+        "perturbation",
+        "player",
+        "stretch",
+        "played",
+    )
+    RENAMED = {"stretch": "rollout"}
     Settings = PlannerSettings
 
     def __init__(self, task: TaskSpec, seed: int, **settings: Any) -> None:
         defaults = {} if task.rewards_heading else {"tilt_cost": 0.0}  # nothing is added to a user's own reward
         self.settings = PlannerSettings.checked(defaults | settings, "agent.")
         task.require_episodes_of(TRIAL_POSES[0], "planner")
+        task.require_open_loop("planner")
         self.task = task
         self.heading_index = task.heading_index if task.rewards_heading else None  # by which it steers
         self.rng = np.random.default_rng(seed)
@@ -66,7 +68,7 @@ class Planner(Saved):
         self.symmetry = Symmetry(task)
         joints = len(self.actions)
         self.model = GaitModel(joints)
-        self.finalists = Finalists(joints)
+        self.finalists = GaitFinalists(joints)
         self.steps = 0
         self.validation_steps = 0
         self.gait = np.zeros((2, joints))
@@ -84,16 +86,16 @@ class Planner(Saved):
         self.validation_steps += is_validation
         self.played += 1
         if is_validation or self.played > 1 or transition.terminated:
-            self.stretch.add(transition)
+            self.rollout.add(transition)
         is_trial_over = not is_validation and self.played >= self._trial_poses()
         if not (is_trial_over or transition.ends_episode):
             return
 
         shove_rad = self._shove_rad()
         if is_validation:
-            self.finalists.record(self.validating, self._validated(self.stretch, shove_rad))
-        if (self.stretch.steps >= 2 and not shove_rad) or transition.terminated:
-            self._remember(self.stretch)
+            self.finalists.record(self.validating, self._validated(self.rollout, shove_rad))
+        if (self.rollout.steps >= 2 and not shove_rad) or transition.terminated:
+            self._remember(self.rollout)
         if transition.ends_episode and self._is_validation_due():
             self._begin_validation()
         else:
@@ -124,25 +126,25 @@ class Planner(Saved):
         is_to_the_left = (self.validating + self.finalists.episodes[self.validating]) % 2
         return SHOVE_RAD if is_to_the_left else -SHOVE_RAD
 
-    def _validated(self, stretch: Stretch, shove_rad: float) -> Episode:
+    def _validated(self, rollout: Rollout, shove_rad: float) -> Validation:
         """A gait that was shoved should have turned back by as much."""
-        return Episode(
-            score=self.task.score(stretch, shove_rad) - self.model.baseline,
-            straight_score=self.task.score(stretch, -stretch.turn_rad) - self.model.baseline,
-            turn_rad=stretch.turn_rad / stretch.steps,
-            fell=stretch.fell,
+        return Validation(
+            score=self.task.score(rollout, shove_rad) - self.model.baseline,
+            straight_score=self.task.score(rollout, -rollout.turn_rad) - self.model.baseline,
+            turn_rad=rollout.turn_rad / rollout.steps,
+            fell=rollout.fell,
         )
 
-    def _remember(self, stretch: Stretch) -> None:
-        steps = stretch.steps
-        score = self.task.score(stretch, 0.0) - self.settings.tilt_cost * stretch.tilt_squared / steps
-        trial = Trial(self.gait, self.perturbation, score, stretch.turn_rad / steps, max(steps, 2))
-        if stretch.fell:  # which says nothing about what a perturbation does
+    def _remember(self, rollout: Rollout) -> None:
+        steps = rollout.steps
+        score = self.task.score(rollout, 0.0) - self.settings.tilt_cost * rollout.tilt_squared / steps
+        trial = Sample(self.gait, self.perturbation, score, rollout.turn_rad / steps, max(steps, 2))
+        if rollout.fell:  # which says nothing about what a perturbation does
             trial = trial._replace(score=-np.inf, perturbation=np.zeros_like(self.gait))
         self.model.add(trial)
 
     def _begin_trial(self, phase: int) -> None:
-        gait = Search(self.model, self.symmetry, self.rng).next_gait()
+        gait = GaitSearch(self.model, self.symmetry, self.rng).next_gait()
         self.gait = gait * in_phase(gait, self.gait)  # the legs keep their rhythm from one trial to the next
         size = PERTURBATION if self.model.trials % PERTURBED_EVERY == 0 else 0.0
         self.perturbation = self.symmetry.lopsided(self.rng.normal(0, size, gait.shape), self.gait)
@@ -158,7 +160,7 @@ class Planner(Saved):
 
     def _play(self, player: CyclePolicy) -> None:
         self.player = player
-        self.stretch = Stretch()
+        self.rollout = Rollout()
         self.played = 0
 
     def _next_finalist(self) -> int:

@@ -11,7 +11,7 @@ DOUBT = 0.06  # the share of its score that is held back after one episode
 FALL_DOUBT = 2.0  # times the share of its episodes that fell
 
 
-class Episode(NamedTuple):
+class Validation(NamedTuple):
     """What a finalist achieved in a mean step. A gait that does nothing useful scores about 0."""
 
     score: float
@@ -20,20 +20,11 @@ class Episode(NamedTuple):
     fell: bool
 
 
-class Finalists(Saved):
+class GaitFinalists(Saved):
     """A finalist plays its symmetric gait, plus a correction that straightens it."""
 
     KIND = "finalists"
-    STORED = {
-        "gaits": "gaits",
-        "corrections": "corrections",
-        "turn_gradients": "turn_gradients",
-        "episodes": "episodes",
-        "scores": "scores",
-        "straight_scores": "straight_scores",
-        "turns_rad": "turns_rad",
-        "falls": "falls",
-    }
+    STORED = ("gaits", "corrections", "turn_gradients", "episodes", "scores", "straight_scores", "turns_rad", "falls")
     GROWS = True
 
     def __init__(self, joints: int) -> None:
@@ -65,7 +56,7 @@ class Finalists(Saved):
         self.falls = np.append(self.falls[kept], 0.0)
         return len(self) - 1
 
-    def record(self, index: int, episode: Episode) -> None:
+    def record(self, index: int, episode: Validation) -> None:
         self.episodes[index] += 1
         for means, value in (
             (self.scores, episode.score),

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..gaussian_process import GaussianProcess
 from ..saved import Saved
 from .gaits import in_phase
 
@@ -20,7 +21,7 @@ TURN_RIDGE = 0.02
 TYPICAL_TURN_RAD = 0.1
 
 
-class Trial(NamedTuple):
+class Sample(NamedTuple):
     """What `gait + perturbation` achieved in a mean step."""
 
     gait: np.ndarray
@@ -32,15 +33,7 @@ class Trial(NamedTuple):
 
 class GaitModel(Saved):
     KIND = "gait-model"
-    STORED = {
-        "gaits": "gaits",
-        "perturbations": "perturbations",
-        "scores": "scores",
-        "turns_rad": "turns_rad",
-        "steps": "steps",
-        "trials": "trials",
-        "baseline": "baseline",
-    }
+    STORED = ("gaits", "perturbations", "scores", "turns_rad", "steps", "trials", "baseline")
     GROWS = True
 
     def __init__(self, joints: int) -> None:
@@ -52,7 +45,7 @@ class GaitModel(Saved):
         self.trials = 0  # in all, forgotten ones too
         self.baseline = 0.0  # the score of a random gait, which is the prior's mean
 
-    def add(self, trial: Trial) -> None:
+    def add(self, trial: Sample) -> None:
         """Remember a trial. When the memory is full, forget the poorest of the older half."""
         kept = np.ones(len(self.gaits), bool)
         if len(kept) == MAX_TRIALS:
@@ -89,31 +82,28 @@ class Posterior:
     """The Gaussian process, given a model's trials."""
 
     def __init__(self, model: GaitModel) -> None:
-        self._tried = model.gaits
         gains = model.gains()
+        noise = np.sqrt(TRIAL_VARIANCE + STEP_VARIANCE / model.steps)
         self._scale = float(np.sqrt(np.mean(gains**2)))
-        prior = self._covariance_with_tried(model.gaits)
-        noise = np.diag(TRIAL_VARIANCE + STEP_VARIANCE / model.steps)
-        self._precision = np.linalg.inv(prior + noise)
-        self._weights = self._precision @ gains
-        self.trial_means = prior @ self._weights  # the trials' gains, without their luck
+        self._process = GaussianProcess(model.gaits, gains, noise, _between)
+        self.trial_means = self._process.fitted  # the trials' gains, without their luck
 
     def bound(self, gaits: np.ndarray, deviations: float) -> np.ndarray:
         """A confidence bound for each gait: its expected gain, plus so many standard deviations."""
-        cross = self._covariance_with_tried(gaits)
         postures, swings = np.mean(gaits * gaits, axis=2).T
         prior_variance = _covariance(postures, swings, 2.0 * (postures + swings))
-        explained = np.sum(cross @ self._precision * cross, axis=1)
-        deviation = self._scale * np.sqrt(np.maximum(prior_variance - explained, 0.0))
-        return np.asarray(cross @ self._weights + deviations * deviation)
+        mean, deviation = self._process.mean_and_deviation(gaits, prior_variance)
+        return np.asarray(mean + deviations * self._scale * deviation)
 
-    def _covariance_with_tried(self, gaits: np.ndarray) -> np.ndarray:
-        joints = gaits.shape[2]
-        postures = gaits[:, 0] @ (self._tried[:, 0].T / joints)
-        swings = gaits[:, 1] @ (self._tried[:, 1].T / joints)
-        own_squares = np.sum(gaits**2, axis=(1, 2)) / joints
-        tried_squares = np.sum(self._tried**2, axis=(1, 2)) / joints
-        return _covariance(postures, swings, own_squares[:, None] + tried_squares)
+
+def _between(gaits: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The covariance of each gait with each of the others."""
+    joints = gaits.shape[2]
+    postures = gaits[:, 0] @ (others[:, 0].T / joints)
+    swings = gaits[:, 1] @ (others[:, 1].T / joints)
+    own_squares = np.sum(gaits**2, axis=(1, 2)) / joints
+    other_squares = np.sum(others**2, axis=(1, 2)) / joints
+    return _covariance(postures, swings, own_squares[:, None] + other_squares)
 
 
 def _covariance(postures: np.ndarray, swings: np.ndarray, squares: np.ndarray) -> np.ndarray:

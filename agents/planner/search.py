@@ -14,7 +14,7 @@ CHILDREN = 64
 MUTATED_SHARE = 0.6  # of a child's numbers
 
 
-class Search:
+class GaitSearch:
     def __init__(self, model: GaitModel, symmetry: Symmetry, rng: np.random.Generator) -> None:
         self._model = model
         self._symmetry = symmetry

@@ -8,7 +8,7 @@ from typing import Any
 from quadruped import defaults
 from quadruped.agents.registry import AGENTS, make_agent
 from quadruped.benchmark.bare import train_bare
-from quadruped.benchmark.measure import Options, command_line, cost_of, median_seconds, row
+from quadruped.benchmark.measure import BenchmarkOptions, command_line, cost_of, median_seconds, row
 from quadruped.env import QuadrupedEnv
 from quadruped.render.camera import SIZE
 from quadruped.render.video import FPS
@@ -18,7 +18,7 @@ VIDEO_S, PEER_FRAMES = 10, 30
 LEARNER_STEPS, WARM_UP_STEPS = 1500, 100
 
 
-def commands(options: Options) -> Iterator[dict[str, Any]]:
+def commands(options: BenchmarkOptions) -> Iterator[dict[str, Any]]:
     scratch = options.scratch
     help_s = median_seconds({"": lambda: subprocess.run(command_line("--help"), capture_output=True, check=True)})
     yield row("--help: s", help_s[""])
@@ -53,7 +53,7 @@ def _peer_pictures() -> Callable[[], Any]:
     return lambda: [textbook.picture(SIZE) for _ in range(PEER_FRAMES)]
 
 
-def recording(options: Options) -> Iterator[dict[str, Any]]:
+def recording(options: BenchmarkOptions) -> Iterator[dict[str, Any]]:
     """Our whole command, with its start-up, physics and encoding, against the peer's pictures alone."""
     out = options.scratch / "gait.mp4"
     long = cost_of("record", "crawler", "--out", out, "--seconds", 6 * VIDEO_S)
@@ -67,7 +67,7 @@ def recording(options: Options) -> Iterator[dict[str, Any]]:
     yield row(f"record, {6 * VIDEO_S} s: peak MB", long.peak_mb)
 
 
-def learners(options: Options) -> Iterator[dict[str, Any]]:
+def learners(options: BenchmarkOptions) -> Iterator[dict[str, Any]]:
     """Acting and learning between real steps of the environment, so with caches as cold as they really are."""
     with QuadrupedEnv() as env:
         for name in AGENTS:

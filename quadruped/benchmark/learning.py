@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from quadruped.api import train
-from quadruped.benchmark.measure import ROUNDS, Options, command_line, row
+from quadruped.benchmark.measure import ROUNDS, BenchmarkOptions, command_line, row
 from quadruped.runs.config import EARLIEST_SNAPSHOT_MINUTES
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_test import TRIALS
@@ -78,7 +78,7 @@ def _time_command(scratch: Path, learner: Learner, seed: int, minutes: float) ->
     return result
 
 
-def learning(options: Options) -> Iterator[dict[str, Any]]:
+def learning(options: BenchmarkOptions) -> Iterator[dict[str, Any]]:
     """First finds the budget at which each seed walks. Then times a plain command with that budget, one at a time."""
     peers = PEERS if find_spec("stable_baselines3") else ()
     jobs = [(learner, FIRST_SEED + n) for n in range(options.seeds) for learner in (*OURS, *peers)]

@@ -14,7 +14,7 @@ ROUNDS = 5
 
 
 @dataclass(frozen=True)
-class Options:
+class BenchmarkOptions:
     robots: list[str]
     seeds: int
     study_runs: int
@@ -28,13 +28,15 @@ def row(
     return {"figure": what, "ours": ours, "peer": peer, "theirs": theirs, "times better": lead}
 
 
-def median_seconds(contenders: Mapping[str, Callable[[], object]], rounds: int = ROUNDS) -> dict[str, float]:
+def median_seconds(
+    contenders: Mapping[str, Callable[[], object]], rounds: int = ROUNDS, clock: Callable[[], float] = time.perf_counter
+) -> dict[str, float]:
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, work in contenders.items():
-            started = time.perf_counter()
+            started = clock()
             work()
-            seconds[name].append(time.perf_counter() - started)
+            seconds[name].append(clock() - started)
     return {name: statistics.median(times) for name, times in seconds.items()}
 
 

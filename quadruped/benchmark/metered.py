@@ -8,12 +8,13 @@ import time
 import numpy as np
 
 from quadruped.physics.interface import Physics
+from quadruped.physics.track import Track
 
 physics_s = 0.0
 _advance = Physics.advance
 
 
-def _timed_advance(self: Physics, commands_rad: np.ndarray) -> np.ndarray:
+def _timed_advance(self: Physics, commands_rad: np.ndarray) -> Track:
     global physics_s
     started = time.perf_counter()
     track = _advance(self, commands_rad)

@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 
 from quadruped import defaults
-from quadruped.benchmark.measure import Options, median_seconds, row
+from quadruped.benchmark.measure import BenchmarkOptions, median_seconds, row
 from quadruped.physics.quiet import silenced
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import load_robot, robot_file
@@ -72,7 +72,7 @@ def _in_mujoco(robot: Robot, with_envpool: bool) -> Iterator[dict[str, Any]]:
     return _race(f"{robot.name}, MuJoCo: times real time", ours, peers)
 
 
-def simulation(options: Options) -> Iterator[dict[str, Any]]:
+def simulation(options: BenchmarkOptions) -> Iterator[dict[str, Any]]:
     for number, name in enumerate(options.robots):
         robot = load_robot(name)
         if defaults.HAS_BULLET:

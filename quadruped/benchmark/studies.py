@@ -10,7 +10,7 @@ from typing import Any
 
 from quadruped.agents.registry import make_agent
 from quadruped.benchmark.bare import train_bare
-from quadruped.benchmark.measure import Cost, Options, cost_of, row
+from quadruped.benchmark.measure import BenchmarkOptions, Cost, cost_of, row
 from quadruped.env import QuadrupedEnv
 from quadruped.runs.gait_test import gait_test
 from quadruped.studies.pool import map_unordered
@@ -57,7 +57,7 @@ def _bare_runs_s(runs: int) -> list[float]:
     return seconds
 
 
-def studies(options: Options) -> Iterator[dict[str, Any]]:
+def studies(options: BenchmarkOptions) -> Iterator[dict[str, Any]]:
     def compare(seeds: int, minutes: float, workers: int) -> Cost:
         out = options.scratch / "study"
         with _on_cores(workers):

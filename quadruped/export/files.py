@@ -1,5 +1,6 @@
 """Writing a run's gait for a robot, in each format."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,26 +9,28 @@ import numpy as np
 
 from quadruped import defaults
 from quadruped.agents.cycle import CyclePolicy
+from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError, unknown
 from quadruped.export import opencat, uno
 from quadruped.export.open_loop import OpenLoop, open_loop_of
-from quadruped.export.program import program_of, reach_of
+from quadruped.export.program import INSTEAD, program_of, reach_of
 from quadruped.export.servos import UNO_PINS, ServoFile, read_servos, write_first
 from quadruped.export.source_text import rendered
 from quadruped.files import csv_text, write_text
 from quadruped.robot.model import Robot
 from quadruped.runs.folder import file_name
 from quadruped.runs.gait_test import gait_test
-from quadruped.runs.run import Run
-from quadruped.tasks.observation import IMU
-from quadruped.tasks.verdict import Gait
+from quadruped.tasks.sensors import IMU
+from quadruped.tasks.verdict import GaitResult
 
 CSV_HEADINGS = "pose time_s period_s joint_index joint angle_rad low_rad high_rad offset_rad direction"
 
+MakeEnv = Callable[..., QuadrupedEnv]  # the policy's own, with any of its arguments changed
+
 
 @dataclass(frozen=True)
-class Order:
+class ExportOptions:
     """The options of `quadruped export`."""
 
     format: str
@@ -58,26 +61,26 @@ class Order:
 
 class Exported(NamedTuple):
     paths: list[Path]
-    gait: Gait  # as the export plays it, with no readings
+    gait: GaitResult  # as the export plays it, with no readings
     notes: list[str]
 
 
-def export(run: Run, order: Order) -> Exported:
+def export(make_env: MakeEnv, policy: Policy, options: ExportOptions) -> Exported:
     """Raises InputError, with the cause and the fix, if the gait does not fit the format or the servos."""
-    paths = list(order.templates())
-    _require_free(paths, _servo_path(run.robot, order))
+    paths = list(options.templates())
     notes: list[str] = []
-    with run.make_test_env() as env:
-        blind = open_loop_of(env, run.policy, is_cycle_alone=order.open_loop or order.format == "csv")
-    gait = _played(run, blind)
-    if order.format == "csv":
+    with make_env() as env:
+        _require_free(paths, _servo_path(env.robot, options))
+        blind = open_loop_of(env, policy, is_cycle_alone=options.open_loop or options.format == "csv")
+    gait = _played(make_env, blind)
+    if options.format == "csv":
         texts = [_table(env.robot, blind)]
     else:
-        if order.format == "opencat":
-            context, gait = _skill_context(run, env, blind, gait, notes)
+        if options.format == "opencat":
+            context, gait = _skill_context(make_env, env, blind, gait, notes)
         else:
-            context = _program_context(run, env, blind, order, notes)
-        texts = [rendered(template, context) for template in order.templates().values()]
+            context = _program_context(policy, env, blind, options, notes)
+        texts = [rendered(template, context) for template in options.templates().values()]
     for path, text in zip(paths, texts):
         write_text(path, text)
     return Exported(paths, gait, notes)
@@ -92,10 +95,10 @@ def _require_free(paths: list[Path], servo_path: Path) -> None:
             raise InputError(f"{servo_path} is the file of your servos. Choose another --out.")
 
 
-def _played(run: Run, blind: OpenLoop) -> Gait:
+def _played(make_env: MakeEnv, blind: OpenLoop) -> GaitResult:
     """The gait test with no readings. A bare cycle has its own period, and takes no commands."""
     is_cycle = isinstance(blind.policy, CyclePolicy)
-    with run.make_test_env(**{"period_s": blind.period_s} if is_cycle else {}) as env:
+    with make_env(**{"period_s": blind.period_s} if is_cycle else {}) as env:
         gait = gait_test(env, blind.policy)
     return replace(gait, limits=None) if is_cycle else gait
 
@@ -111,11 +114,11 @@ def _table(robot: Robot, gait: OpenLoop) -> str:
 
 
 def _skill_context(
-    run: Run, env: QuadrupedEnv, blind: OpenLoop, gait: Gait, notes: list[str]
-) -> tuple[dict[str, Any], Gait]:
+    make_env: MakeEnv, env: QuadrupedEnv, blind: OpenLoop, gait: GaitResult, notes: list[str]
+) -> tuple[dict[str, Any], GaitResult]:
     """Also gives the gait test of the skill's own bytes."""
     skill = opencat.skill_of(opencat.fit_of(env.robot), env, blind)
-    with run.make_test_env(task="drive", period_s=opencat.FRAME_S, physics_hz=None) as played_env:
+    with make_env(task="drive", observe=None, period_s=opencat.FRAME_S, physics_hz=None) as played_env:
         played = replace(gait_test(played_env, skill.player(played_env)), limits=None)
     if gait.walks and not played.walks:
         raise InputError(f"As a skill, which starts at full speed, {played.faults[0]}. Train with another --seed.")
@@ -123,46 +126,60 @@ def _skill_context(
     return {"skill": skill}, played
 
 
-def _program_context(run: Run, env: QuadrupedEnv, blind: OpenLoop, order: Order, notes: list[str]) -> dict[str, Any]:
+def _program_context(
+    trained: Policy, env: QuadrupedEnv, blind: OpenLoop, options: ExportOptions, notes: list[str]
+) -> dict[str, Any]:
     robot = env.robot
-    policy = blind.policy if order.open_loop else run.policy
+    policy = blind.policy if options.open_loop else trained
     limits = env.task.limits_of(policy)
     program = program_of(policy, len(robot.joints), is_drivable=bool(limits))
+    imu_spans_rad = {} if options.open_loop else _imu_spans_rad(env)
     context: dict[str, Any] = {
         "program": program,
         "limits": None if isinstance(policy, CyclePolicy) else limits,  # a bare cycle obeys no command
         "robot": robot,
         "joints": len(robot.joints),
-        "imu_spans_rad": [part.reach[0] for part in IMU] if env.settings.imu else [],
-        "period_s": blind.period_s if order.open_loop else env.period_s,
+        "imu_spans_rad": imu_spans_rad,
+        "period_s": blind.period_s if options.open_loop else env.period_s,
         "cycle_rad": robot.angles_rad(blind.poses),
         "easing": None if limits else env.task.easing,  # the drive task's targets go to the servos as they are
     }
-    if order.format == "c":
-        context |= _sketch_context(robot, order)
+    if options.format == "c":
+        context |= _sketch_context(robot, options)
         notes += uno.fit_notes(program, len(robot.joints), context["driver"])
-    servos = _servo_file(robot, _servo_path(robot, order), notes)
-    if order.format == "c":
+    servos = _servo_file(robot, _servo_path(robot, options), notes)
+    if options.format == "c":
         servos.require_wired("pin" if context["driver"] == "pins" else "channel")
     actions = np.vstack([reach_of(policy, program, len(robot.joints)), blind.poses, robot.action_for(robot.stance_rad)])
     servos.require_room(robot.angles_rad(actions.min(axis=0)), robot.angles_rad(actions.max(axis=0)))
     return context | {"servos": list(servos.by_joint.values())}
 
 
-def _sketch_context(robot: Robot, order: Order) -> dict[str, str]:
-    header = next(iter(order.templates()))
+def _imu_spans_rad(env: QuadrupedEnv) -> dict[str, Any]:
+    """The readings that follow the joints' angles, each with its scale. Raises InputError if it observes others."""
+    names = [name for name in env.parts if name != "command" or not env.task.legs]
+    if names[:1] != ["angles"] or not set(names[1:]) <= set(IMU):
+        raise InputError(
+            f"An export reads the joints' angles, and then any of {', '.join(IMU)}. This gait observes "
+            f"{', '.join(names) or 'no angles'}. {INSTEAD}"
+        )
+    return {name: env.layout.parts[name].reach for name in names[1:]}
+
+
+def _sketch_context(robot: Robot, options: ExportOptions) -> dict[str, str]:
+    header = next(iter(options.templates()))
     if not header.name.isprintable() or set(header.name) & set("\"'\\?"):
         raise InputError(f"C cannot include a file called {header.name}. Try {file_name(header.stem)}.h.")
     has_pins = len(robot.joints) <= len(UNO_PINS)
-    if order.driver == "pins" and not has_pins:
+    if options.driver == "pins" and not has_pins:
         raise InputError(
             f"The sketch drives {len(UNO_PINS)} pins at most, not {len(robot.joints)}. Give --driver pca9685."
         )
-    return {"header": header.name, "driver": order.driver or ("pins" if has_pins else "pca9685")}
+    return {"header": header.name, "driver": options.driver or ("pins" if has_pins else "pca9685")}
 
 
-def _servo_path(robot: Robot, order: Order) -> Path:
-    return order.servos or Path(f"{file_name(robot.name)}-servos.toml")
+def _servo_path(robot: Robot, options: ExportOptions) -> Path:
+    return options.servos or Path(f"{file_name(robot.name)}-servos.toml")
 
 
 def _servo_file(robot: Robot, path: Path, notes: list[str]) -> ServoFile:

@@ -6,6 +6,7 @@ import numpy as np
 
 from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.cycle import CyclePolicy
+from quadruped.agents.policies import cycle_of
 from quadruped.agents.protocol import Policy
 from quadruped.agents.spaces import BoxActions
 from quadruped.env import QuadrupedEnv
@@ -21,14 +22,12 @@ class OpenLoop(NamedTuple):
 
 def open_loop_of(env: QuadrupedEnv, policy: Policy, is_cycle_alone: bool) -> OpenLoop:
     """A gait that can be driven still is, unless its forward cycle is wanted alone."""
-    period_s = env.period_s
-    if isinstance(policy, DrivenPolicy):
-        poses, period_s = policy.forward_cycle()
-        if not is_cycle_alone:
-            return OpenLoop(policy.open_loop(), poses, period_s)
-    elif isinstance(policy, CyclePolicy):
-        poses = policy.poses.clip(-1, 1)
-    else:  # the cycle that it settles into
-        actions = np.array([step.action for step in trace_trial(env, policy).steps])
-        poses = actions[-cycle_length(actions, period_s) :]
+    poses, period_s = cycle_of(policy, env.period_s) or (_settled_cycle(env, policy), env.period_s)
+    if isinstance(policy, DrivenPolicy) and not is_cycle_alone:
+        return OpenLoop(policy.open_loop(), poses, period_s)
     return OpenLoop(CyclePolicy(BoxActions(env.action_space), poses), poses, period_s)
+
+
+def _settled_cycle(env: QuadrupedEnv, policy: Policy) -> np.ndarray:
+    actions = trace_trial(env, policy).each("action")
+    return actions[-cycle_length(actions, env.period_s) :]

@@ -129,8 +129,11 @@ def skill_of(fit: Fit, env: QuadrupedEnv, gait: OpenLoop) -> Skill:
 
 def _sent_rad(env: QuadrupedEnv, gait: OpenLoop, count: int) -> np.ndarray:
     """What the simulated servos are sent, at `count` even moments of a cycle."""
-    controller = Controller(env.task.easing, Timing(gait.period_s, physics_hz=1), env.robot.stance_rad)
+    controller = Controller(env.task.easing, Timing(gait.period_s, physics_hz=1))
+    controller.reset(env.robot.stance_rad)
     for _ in range(SETTLING_CYCLES):
-        sent_rad = np.vstack([controller.commands_rad(pose_rad) for pose_rad in env.robot.angles_rad(gait.poses)])
+        sent_rad = np.vstack(
+            [controller.commands_rad(pose_rad[None])[0] for pose_rad in env.robot.angles_rad(gait.poses)]
+        )
     phases = np.arange(len(sent_rad)) / len(sent_rad)
     return np.array([np.interp(np.arange(count) / count, phases, joint_rad, period=1) for joint_rad in sent_rad.T]).T

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from quadruped.agents.actor import LEAST_SWING, GaussianActor
-from quadruped.agents.cpg.mixer import WAKING_SHARE
+from quadruped.agents.cpg.mixer import FADE_SHARE
 from quadruped.agents.cpg.policy import HEADING_GAIN_HZ, HEADING_LAG_S, MOST_CORRECTION, DrivenPolicy
 from quadruped.agents.cycle import MAX_ERROR_RAD, NO_HEADING, CyclePolicy
 from quadruped.agents.features.fixed import Grid, Linear
@@ -95,9 +95,9 @@ def _driven(policy: DrivenPolicy) -> dict[str, Any]:
         "cycles": mixer.cycles,
         "cycles_hz": mixer.cycles_hz,
         "stance": mixer.stance,
-        "efforts": policy.efforts,
+        "blends": policy.blends,
         "most_change": mixer.period_s / mixer.ramp_s,
-        "waking_share": WAKING_SHARE,
+        "fade_share": FADE_SHARE,
         "heading_index": policy.heading_index if policy.limits.turn_rad_s else NO_HEADING,
         "heading_gain_hz": HEADING_GAIN_HZ,
         "heading_share": min(1.0, mixer.period_s / HEADING_LAG_S),

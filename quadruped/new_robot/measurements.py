@@ -32,7 +32,7 @@ AMPLE_TORQUE = 0.4  # times weight and leg length
 Length = Annotated[float, Field(gt=0), BeforeValidator(quantities.length_m)]
 
 
-class Options(Settings):
+class GivenMeasurements(Settings):
     kind: Literal["upright", "sprawling"] = "upright"
     legs: Annotated[Literal[4, 6, 8], BeforeValidator(int)] = 4
     joints: Annotated[Literal[2, 3], BeforeValidator(int)] = 2
@@ -65,7 +65,7 @@ class Measurements:
 
 def measurements_of(given: Mapping[str, Any]) -> Measurements:
     """`given` has the command's options by name. Raises InputError, naming the option, if they are impossible."""
-    options = Options.checked(given, "--")
+    options = GivenMeasurements.checked(given, "--")
     _refuse_other_units(options)
     thigh_m, shank_m = _limbs_m(options)
     leg_m = thigh_m + shank_m
@@ -84,13 +84,13 @@ def measurements_of(given: Mapping[str, Any]) -> Measurements:
     return chosen
 
 
-def _usual_length(options: Options) -> float:
+def _usual_length(options: GivenMeasurements) -> float:
     """Of the body, in leg lengths."""
     spacing = 1.4 if options.legs == 4 else 1.0 if options.kind == "upright" else 0.7
     return 0.3 + spacing * (options.legs // 2 - 1)
 
 
-def _limbs_m(options: Options) -> tuple[float, float]:
+def _limbs_m(options: GivenMeasurements) -> tuple[float, float]:
     share = THIGH_SHARES[options.kind, options.joints]
     leg_m = USUAL_LEG_M
     if options.thigh:
@@ -110,7 +110,7 @@ def _is_strong(robot: Measurements) -> bool:
     return robot.servo.torque_nm >= AMPLE_TORQUE * robot.mass_kg * GRAVITY_M_S2 * robot.leg_m
 
 
-def _refuse_other_units(options: Options) -> None:
+def _refuse_other_units(options: GivenMeasurements) -> None:
     lengths_m = [("thigh", options.thigh), ("shank", options.shank), *(("body", side) for side in options.body or ())]
     for name, length_m in lengths_m:
         if length_m and not LENGTHS_M[0] <= length_m <= LENGTHS_M[1]:

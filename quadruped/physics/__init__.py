@@ -1,8 +1,8 @@
-"""The only code that imports an engine. Everything else uses `Engine` and `Physics`."""
+"""The only code that imports an engine. Everything else uses `simulate` and `Engine`."""
 
 import importlib
 import math
-from typing import Literal, Protocol, cast
+from typing import Any, Literal, Protocol, cast
 
 import numpy as np
 
@@ -26,9 +26,6 @@ ITERATIONS_PER_ROOT = 6  # of the ratio of a rotor's inertia to its link's
 class Engine(Protocol):
     """What an engine's module offers."""
 
-    def simulate(self, robot: Robot, step_s: float, rough: bool, iterations: int | None) -> Physics:
-        """Only a `rough` one can be given conditions with bumps, and it must always be."""
-
     def touching_bodies(self, robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:
         """The pairs of bodies that come within `margin_m` of each other in any pose, if no joint joins them."""
 
@@ -45,6 +42,17 @@ def engine_named(name: str) -> Engine:
             'environment.yml or with: pip install -e ".[bullet]"'
         )
     return cast(Engine, importlib.import_module(f"{__name__}.{name}_engine"))
+
+
+def simulate(
+    engine: str, robot: Robot, step_s: float, iterations: int | None = None, copies: int = 1, threads: int = 1
+) -> Physics:
+    """Bullet simulates one copy, with so many `iterations` of its solver. MuJoCo simulates any number."""
+    module: Any = engine_named(engine)
+    if engine == "bullet":
+        assert copies == 1
+        return cast(Physics, module.BulletPhysics(robot, step_s, iterations or default_iterations(robot)))
+    return cast(Physics, module.MujocoPhysics(robot, step_s, copies, threads))
 
 
 def default_hz(robot: Robot, least_hz: int = LEAST_HZ) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from quadruped.physics.bullet_model import pybullet
-from quadruped.physics.interface import LEVEL
+from quadruped.physics.track import LEVEL
 
 INK_RGB = (0.1, 0.1, 0.15)
 TEXT_SIZE = 1.3

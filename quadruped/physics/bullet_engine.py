@@ -11,24 +11,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 from quadruped.errors import InputError
 from quadruped.physics import bumps
 from quadruped.physics.bullet_model import Client, links_named, load, pybullet
 from quadruped.physics.bullet_rotors import Rotors
-from quadruped.physics.interface import (
-    FIRST_ANGLE,
-    LEVEL,
-    ORIGIN,
-    POSITION,
-    QUATERNION,
-    Conditions,
-    Contact,
-    Physics,
-    State,
-    turned,
-    turned_quaternion,
-)
+from quadruped.physics.interface import Conditions, Contact, Physics
+from quadruped.physics.track import LEVEL, ORIGIN, Track, turned, turned_quaternion
 from quadruped.robot.geometry import principal_axes, rpy_from_rotation
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
@@ -39,6 +29,9 @@ ROBOT_GROUP = 1
 GROUND_GROUP = 2
 EVERYTHING = ROBOT_GROUP | GROUND_GROUP
 MAX_REPEATED_S = 600  # which bounds the memory of a long play
+BASE_NUMBERS = 7  # its position and its quaternion
+X_FIRST = [1, 2, 3, 0]  # Bullet's quaternions end with w
+AXES_3, AXES_4 = np.eye(3).tolist(), np.eye(4).tolist()
 
 Call = tuple[str, tuple[Any, ...]]
 
@@ -64,22 +57,32 @@ def add_bumps(leg_length: float, client: int) -> list[int]:
 
 
 class BulletPhysics(Physics):
-    """Bullet cannot copy its contacts' history, so a copy goes through the episode again, to the same last bit."""
+    """One robot. Bullet cannot copy its contacts' history, so a pickle goes through the episode again."""
 
-    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int | None) -> None:
-        super().__init__(robot, step_s)
-        self._arguments = (robot, step_s, rough, iterations)
+    _has_scene = True
+
+    def __init__(self, robot: Robot, step_s: float, iterations: int) -> None:
+        super().__init__(robot, step_s, copies=1)
+        self._iterations = iterations
         self._calls: list[Call] = []  # since the reset
         self._scale = LEG_UNITS / robot.leg_length_m
+        self._level = base_frame(robot)
+        self._to_trunk = _product_matrix(pybullet.invertTransform(ORIGIN, self._level)[1])
+        self._trunk_yaw_rad = _even_yaw_rad(robot)
+        self._scene_yaw_rad = 0.0  # from the world's axes to the engine's
+        self._build()
+
+    def _build(self) -> None:
+        robot, step_s = self.robot, self.step_s
         self._client = client = Client()
         client.setPhysicsEngineParameter(
             fixedTimeStep=step_s,
-            numSolverIterations=iterations,
+            numSolverIterations=self._iterations,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
         )
         self._floor = _add_ground(client.createCollisionShape(pybullet.GEOM_PLANE), client.id)
-        self._bumps = add_bumps(LEG_UNITS, client.id) if rough else []
+        self._bumps = add_bumps(LEG_UNITS, client.id) if self.ground.is_rough else []
         flags = pybullet.URDF_USE_SELF_COLLISION if robot.colliding_bodies else 0
         self._body = load(robot, client.id, flags, scale=self._scale)
         self._links = [-1, *links_named("j", self._body, client.id)]  # for each of the robot's bodies
@@ -89,24 +92,20 @@ class BulletPhysics(Physics):
                 collide = (a, b) in robot.colliding_bodies
                 client.setCollisionFilterPair(self._body, self._body, self._links[a], self._links[b], collide)
         client.changeDynamics(self._body, -1, linearDamping=0.0, angularDamping=0.0)
-        self._level = base_frame(robot)
-        self._to_trunk = _product_matrix(pybullet.invertTransform(ORIGIN, self._level)[1])
-        self._trunk_yaw_rad = _even_yaw_rad(robot)
-        self._scene_yaw_rad = 0.0  # from the world's axes to the engine's
+        self._apply(self.conditions[0])
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._steps * self.step_s > MAX_REPEATED_S:
             raise InputError(f"In Bullet, an environment can be copied only within {MAX_REPEATED_S} s of a reset.")
-        return _repeated, (self._arguments, self._calls)
+        return _repeated, (self.robot, self.step_s, self._iterations, self._calls)
 
-    def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
-        if self.has_diverged:  # what is no number stays in Bullet's caches
-            self.close()
-            BulletPhysics.__init__(self, *self._arguments)
-        self._calls = [("reset", (height_m, angles_rad.copy(), conditions))]
-        super().reset(height_m, angles_rad, conditions)
+    def reset(
+        self, angles_rad: np.ndarray, conditions: Conditions, copy: int = 0, height_m: float | None = None
+    ) -> None:
+        self._calls = [("reset", (angles_rad.copy(), conditions, copy, height_m))]
+        super().reset(angles_rad, conditions, copy, height_m)
 
-    def advance(self, commands_rad: np.ndarray) -> np.ndarray:
+    def advance(self, commands_rad: np.ndarray) -> Track:
         self._remember("advance", commands_rad)
         return super().advance(commands_rad)
 
@@ -124,19 +123,27 @@ class BulletPhysics(Physics):
                 lateralFriction=conditions.friction,
                 frictionAnchor=True,  # or the solver's small errors add up, and a standing robot creeps
             )
-        self._rotors.fit(self.servos)
+        self._rotors.fit(conditions.servos(self.robot))
 
-    def _place(self, height_m: float, angles_rad: np.ndarray) -> None:
-        client = self._client
+    def _place(self, copy: int, has_new_conditions: bool) -> None:
+        # What is no number stays in Bullet's caches.
+        if self.has_diverged[copy] or self.ground.is_rough != bool(self._bumps):
+            self.close()
+            self._build()
+        elif has_new_conditions:
+            self._apply(self.conditions[copy])
+        client, start = self._client, self.configuration()
         self._scene_yaw_rad = 0.0
-        client.resetBasePositionAndOrientation(self._body, self._in_scene((0, 0, height_m)), self._level)
-        self._rotors.place(angles_rad)
+        client.resetBasePositionAndOrientation(self._body, self._in_scene(start.position_m), self._level)
+        self._rotors.place(start.angles_rad)
         # Setting a filter makes Bullet forget the link's cached contacts, which would carry history.
         for link in self._links:
             client.setCollisionFilterGroupMask(self._body, link, ROBOT_GROUP, EVERYTHING)
 
-    def _follow(self, state: State, conditions: Conditions) -> None:
-        client = self._client
+    def _follow(self, now: Track) -> None:
+        if not np.isfinite(now.rows).all():
+            return
+        client, conditions, state = self._client, self.conditions[0], now[0].configuration()
         yaw_rad = self._trunk_yaw_rad - state.heading_rad
         turn_rad = yaw_rad - self._scene_yaw_rad
         self._scene_yaw_rad = yaw_rad
@@ -149,27 +156,40 @@ class BulletPhysics(Physics):
             for bump, centre_m in zip(self._bumps, conditions.bumps.centres_m(state.position_m).tolist()):
                 client.resetBasePositionAndOrientation(bump, self._in_scene(centre_m), orientation)
 
-    def _step(self, commands_rad: np.ndarray, track: np.ndarray) -> None:
+    def _step(self, commands_rad: np.ndarray) -> np.ndarray:
         client, body, rotors = self._client.id, self._body, self._rotors
         joints = np.array(rotors.read())
+        read = np.empty((commands_rad.shape[1], BASE_NUMBERS + len(joints)))
         # Bullet's own numSubSteps would hold the torques, and multiply them.
-        for command_rad, row in zip(commands_rad, track):
+        for command_rad, row in zip(commands_rad[0], read):
             rotors.drive(command_rad, joints)
             pybullet.stepSimulation(client)
             position, base = pybullet.getBasePositionAndOrientation(body, client)
             row[:] = [*position, *base, *rotors.read()]
-            joints = row[FIRST_ANGLE:]
-        # Back from the engine's axes to the world's, and from the trunk's principal axes to its own.
-        track[:, POSITION] = _times(track[:, POSITION], np.array([self._in_world(axis) for axis in np.eye(3).tolist()]))
-        to_world = [turned_quaternion(axis, -self._scene_yaw_rad) for axis in np.eye(4).tolist()]
-        track[:, QUATERNION] = _times(track[:, QUATERNION], self._to_trunk @ to_world)
+            joints = row[BASE_NUMBERS:]
+        return self._track_of(read).rows[None]
 
-    def push(self, velocity_m_s: Sequence[float]) -> None:
+    def _track_of(self, read: np.ndarray) -> Track:
+        """Back from the engine's axes to the world's, and from the trunk's principal axes to its own."""
+        count = len(self.robot.joints)
+        track = Track(np.zeros((len(read), self.present.rows.shape[-1])))
+        track.positions_m[:] = _times(read[:, :3], np.array([self._in_world(axis) for axis in AXES_3]))
+        to_world = [turned_quaternion(axis, -self._scene_yaw_rad) for axis in AXES_4]
+        track.quaternions[:, X_FIRST] = _times(read[:, 3:BASE_NUMBERS], self._to_trunk @ to_world)
+        track.angles_rad[:] = read[:, -2 * count : -count]
+        track.speeds_rad_s[:] = read[:, -count:]
+        linear, angular = self._client.getBaseVelocity(self._body)
+        w, x, y, z = track.quaternions[-1].tolist()
+        spin_rad_s = pybullet.rotateVector((-x, -y, -z, w), turned(angular, -self._scene_yaw_rad))
+        track.trunk_velocities[-1] = (*self._in_world(linear), *spin_rad_s)
+        return track
+
+    def push(self, velocity_m_s: Sequence[float], copy: int = 0) -> None:
         self._remember("push", tuple(velocity_m_s))
         linear, angular = self._client.getBaseVelocity(self._body)
         self._client.resetBaseVelocity(self._body, np.add(linear, self._in_scene(velocity_m_s)), angular)
 
-    def turn(self, yaw_rad: float) -> None:
+    def turn(self, yaw_rad: float, copy: int = 0) -> None:
         self._remember("turn", yaw_rad)
         self._turn_robot(yaw_rad, self._client.getBasePositionAndOrientation(self._body)[0])
 
@@ -188,7 +208,7 @@ class BulletPhysics(Physics):
         client.resetBasePositionAndOrientation(self._body, position, turned_quaternion(base, yaw_rad))
         client.resetBaseVelocity(self._body, turned(linear, yaw_rad), turned(angular, yaw_rad))
 
-    def contacts(self) -> list[Contact]:
+    def contacts(self, copy: int = 0) -> list[Contact]:
         contacts = []
         for point in self._client.getContactPoints(bodyA=self._body):
             other_body, link, place, distance, force = (point[index] for index in (2, 3, 5, 8, 9))
@@ -200,8 +220,8 @@ class BulletPhysics(Physics):
         self._client.close()
 
 
-def _repeated(arguments: tuple[Robot, float, bool, int | None], calls: list[Call]) -> BulletPhysics:
-    physics = BulletPhysics(*arguments)
+def _repeated(robot: Robot, step_s: float, iterations: int, calls: list[Call]) -> BulletPhysics:
+    physics = BulletPhysics(robot, step_s, iterations)
     for method, values in calls:
         getattr(physics, method)(*values)
     return physics
@@ -215,18 +235,19 @@ def _even_yaw_rad(robot: Robot) -> float:
     return float(np.pi / 4 - typical_rad)
 
 
+@njit(cache=True)
 def _times(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """rows @ matrix, rounded the same for any number of rows, so that watching a robot does not change its path."""
-    return np.asarray((rows[:, :, None] * matrix).sum(axis=1))
+    product = np.zeros(rows.shape)
+    for row, column, k in np.ndindex(*rows.shape, len(matrix)):
+        product[row, column] += rows[row, k] * matrix[k, column]
+    return product
 
 
 def _product_matrix(quaternion: Sequence[float]) -> np.ndarray:
     """The matrix by which a row that is a quaternion is multiplied on the right by `quaternion`."""
     x, y, z, w = quaternion
     return np.array([[w, -z, y, -x], [z, w, -x, -y], [-y, x, w, -z], [x, y, z, w]])
-
-
-simulate = BulletPhysics
 
 
 def touching_bodies(robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:

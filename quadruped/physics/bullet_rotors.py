@@ -5,11 +5,13 @@ since the trunk would then carry it too. The motor's torque goes to the joint, s
 no work to do in the gear.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from quadruped.physics.bullet_model import Client, links_named, pybullet
-from quadruped.physics.interface import ORIGIN
 from quadruped.physics.servo import Servos, joint_torques_nm
+from quadruped.physics.track import ORIGIN
 
 GEAR_RATIO = 1000.0  # so high that the rotors' own spin does not rock the trunk
 UNBOUNDED = 1e9
@@ -39,9 +41,9 @@ class Rotors:
             self._client.changeDynamics(self._body, rotor, localInertiaDiagonal=[inertia] * 3)
         self._motors = np.array([servos.stall_nm, servos.damping_nm_s, inertias_kg_m2 / self._step_s]) * self._scale**2
 
-    def place(self, angles_rad: np.ndarray) -> None:
+    def place(self, angles_rad: Sequence[float]) -> None:
         """Put the joints at these angles, at rest."""
-        for joint, rotor, angle_rad in zip(self._joints, self._rotors, angles_rad.tolist()):
+        for joint, rotor, angle_rad in zip(self._joints, self._rotors, angles_rad):
             self._client.resetJointState(self._body, joint, angle_rad, 0.0)
             self._client.resetJointState(self._body, rotor, 0.0, 0.0)
 

@@ -5,6 +5,7 @@ display. Here none of that touches the caller, which pickles to standard input a
 the letters that have been pressed.
 """
 
+import functools
 import os
 import pickle
 import sys
@@ -20,8 +21,8 @@ from quadruped.physics.bullet_captions import Captions
 from quadruped.physics.bullet_engine import add_bumps, base_frame
 from quadruped.physics.bullet_model import load, pybullet
 from quadruped.physics.bumps import Bumps
-from quadruped.physics.interface import LEVEL, ORIGIN, State
 from quadruped.physics.pace import Pace, followed
+from quadruped.physics.track import LEVEL, ORIGIN, Configuration
 from quadruped.robot.model import Robot
 
 MAX_START_S = 5.0
@@ -31,8 +32,8 @@ FASTER, SLOWER = (pybullet.B3G_UP_ARROW, ord("+"), ord("=")), (pybullet.B3G_DOWN
 PAUSE, QUIT = (pybullet.B3G_SPACE, ord(" ")), (ord("q"),)
 
 
-class Viewer:
-    def __init__(self, robot: Robot, rough: bool, radius_m: float, speed: float) -> None:
+class BulletWindow:
+    def __init__(self, robot: Robot, radius_m: float, speed: float) -> None:
         options = " ".join(
             f"--background_color_{name}={value}" for name, value in zip(("red", "green", "blue"), SKY_RGB)
         )
@@ -42,7 +43,8 @@ class Viewer:
         self._tile_m, self._radius_m = 2 * robot.leg_length_m, radius_m
         floor = Path(pybullet_data.getDataPath(), "plane.urdf")
         self._floor = pybullet.loadURDF(str(floor), globalScaling=self._tile_m / 2)
-        self._bumps = add_bumps(robot.leg_length_m, client) if rough else []
+        self._add_bumps = functools.partial(add_bumps, robot.leg_length_m, client)
+        self._bumps: list[int] = []
         self._body, self._base = load(robot, client, drawn=True), base_frame(robot)
         self._bump_centres_m: dict[int, tuple[float, ...]] = {}
         self._aim_m = np.zeros(3)
@@ -60,7 +62,7 @@ class Viewer:
         self._lines: Sequence[str] = ()
         self.letters = ""  # pressed since the last answer
 
-    def show(self, step_s: float, state: State, bumps: Bumps | None, lines: Sequence[str]) -> None:
+    def show(self, step_s: float, state: Configuration, bumps: Bumps | None, lines: Sequence[str]) -> None:
         """Show the state when it is due."""
         self._lines = lines
         if follow_share := self._pace.wait(step_s):
@@ -69,7 +71,7 @@ class Viewer:
             self._pace.idle()
             self._draw(state, bumps, 0.0)
 
-    def _draw(self, state: State, bumps: Bumps | None, follow_share: float) -> None:
+    def _draw(self, state: Configuration, bumps: Bumps | None, follow_share: float) -> None:
         self._read_keys()
         base = pybullet.multiplyTransforms(state.position_m, state.quaternion, ORIGIN, self._base)
         pybullet.resetBasePositionAndOrientation(self._body, *base)
@@ -81,7 +83,10 @@ class Viewer:
         # The floor follows in whole tiles, so that it has no edge.
         tiles = np.round(self._aim_m / self._tile_m) * (1, 1, 0)
         pybullet.resetBasePositionAndOrientation(self._floor, tiles * self._tile_m, LEVEL)
-        centres_m = list(map(tuple, bumps.centres_m(state.position_m))) if bumps else []
+        if bumps and not self._bumps:
+            self._bumps = self._add_bumps()
+        buried_m = [(0.0, 0.0, -2 * self._tile_m)] * len(self._bumps)
+        centres_m = list(map(tuple, bumps.centres_m(state.position_m))) if bumps else buried_m
         for bump, centre_m in enumerate(centres_m):
             if self._bump_centres_m.get(bump) != centre_m:
                 pybullet.resetBasePositionAndOrientation(self._bumps[bump], centre_m, LEVEL)
@@ -114,7 +119,7 @@ def serve() -> None:
     def receive() -> Any:
         return pickle.load(sys.stdin.buffer)
 
-    viewer = Viewer(*receive())
+    viewer = BulletWindow(*receive())
     try:
         while answers.write(f"{viewer.letters}\n".encode()):
             viewer.letters = ""

@@ -36,37 +36,55 @@ class Easing(NamedTuple):
 
 
 class Controller:
-    """Eases each command towards its target, frame by frame, and delivers it late by the latency."""
+    """For each copy of a robot: eases each command towards its target, frame by frame, and delivers it late."""
 
-    def __init__(self, easing: Easing, timing: Timing, start_rad: np.ndarray, latency_s: float = 0.0) -> None:
+    def __init__(self, easing: Easing, timing: Timing, copies: int = 1) -> None:
         self._timing = timing
         self._share = 1.0 - math.exp(-timing.frame_s / easing.lag_s) if easing.lag_s else 1.0
         self._most_rad = easing.speeds_rad_s * timing.frame_s
-        self._command_rad = start_rad.copy()
-        self._under_way_rad = np.tile(start_rad, (round(latency_s / timing.step_s), 1))
+        self._delays = np.zeros(copies, np.int64)  # in steps of the physics
+        self._sent_rad = np.zeros((copies, 1, len(self._most_rad)))  # in the last steps, the latest last
+
+    def reset(self, start_rad: np.ndarray, latency_s: float = 0.0, copy: int = 0) -> None:
+        self._delays[copy] = delay = round(latency_s / self._timing.step_s)
+        if (missing := delay - self._sent_rad.shape[1]) > 0:
+            self._sent_rad = np.pad(self._sent_rad, ((0, 0), (missing, 0), (0, 0)))
+        self._sent_rad[copy] = start_rad
 
     def commands_rad(self, targets_rad: np.ndarray) -> np.ndarray:
-        """What reaches the servos in one action, with a row for each step of the physics."""
-        timing = self._timing
-        frames_rad = _eased(self._command_rad, targets_rad, self._share, self._most_rad, timing.frames)
-        self._command_rad = frames_rad[-1]
-        sent_rad = frames_rad.repeat(timing.steps_in_frame, axis=0)
-        if not len(self._under_way_rad):
-            return np.asarray(sent_rad)
-        queue_rad = np.concatenate([self._under_way_rad, sent_rad])
-        self._under_way_rad = queue_rad[len(sent_rad) :]
-        return queue_rad[: len(sent_rad)]
+        """What reaches the servos in one action, by copy, step of the physics and joint."""
+        frames, steps_in_frame = self._timing.frames, self._timing.steps_in_frame
+        commands_rad: np.ndarray = _delivered(
+            self._sent_rad, self._delays, targets_rad, self._share, self._most_rad, frames, steps_in_frame
+        )
+        return commands_rad
 
 
 @njit(cache=True)
-def _eased(
-    start_rad: np.ndarray, targets_rad: np.ndarray, share: float, most_rad: np.ndarray, frames: int
+def _delivered(
+    sent_rad: np.ndarray,
+    delays: np.ndarray,
+    targets_rad: np.ndarray,
+    share: float,
+    most_rad: np.ndarray,
+    frames: int,
+    steps_in_frame: int,
 ) -> np.ndarray:
-    commands_rad = np.empty((frames, len(start_rad)))
-    for joint in range(len(start_rad)):
-        command_rad = start_rad[joint]
-        for frame in range(frames):
-            change_rad = share * (targets_rad[joint] - command_rad)
-            command_rad += min(max(change_rad, -most_rad[joint]), most_rad[joint])
-            commands_rad[frame, joint] = command_rad
-    return commands_rad
+    """It brings `sent_rad` up to date."""
+    copies, past, joints = sent_rad.shape
+    steps = frames * steps_in_frame
+    delivered_rad = np.empty((copies, steps, joints))
+    line_rad = np.empty(past + steps)  # what one servo was sent, and is now sent
+    for copy, joint in np.ndindex(copies, joints):
+        for step in range(past):
+            line_rad[step] = sent_rad[copy, step, joint]
+        command_rad = line_rad[past - 1]
+        for step in range(steps):
+            if step % steps_in_frame == 0:
+                change_rad = share * (targets_rad[copy, joint] - command_rad)
+                command_rad += min(max(change_rad, -most_rad[joint]), most_rad[joint])
+            line_rad[past + step] = command_rad
+            delivered_rad[copy, step, joint] = line_rad[past + step - delays[copy]]
+        for step in range(past):
+            sent_rad[copy, step, joint] = line_rad[steps + step]
+    return delivered_rad

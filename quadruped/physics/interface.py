@@ -1,19 +1,19 @@
 """What an engine must do."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
-from quadruped.physics.bumps import Bumps
-from quadruped.physics.servo import Effort, Servos, effort_in, motor_torque_nm
+from quadruped.physics.bumps import Bumps, Ground
+from quadruped.physics.servo import Servos, motor_torque_nm
+from quadruped.physics.track import Configuration, Track
+from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import GRAVITY_M_S2, Robot
 
-ORIGIN = (0.0, 0.0, 0.0)
-LEVEL = (0.0, 0.0, 0.0, 1.0)
 SCENE_INTERVAL_S = 0.2  # how often an engine brings its scene up to the robot
 MOST_SOUND_RAD_S = 1e4  # a joint that turns faster shows that the simulation has blown up
 
@@ -34,63 +34,8 @@ class Conditions:
     def nominal(cls, robot: Robot) -> "Conditions":
         return cls(robot.friction, (1.0,) * len(robot.joints))
 
-
-def turned(vector: Sequence[float], yaw_rad: float) -> tuple[float, float, float]:
-    """A vector, turned about the vertical."""
-    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
-    x, y, z = vector
-    return cos * x - sin * y, sin * x + cos * y, z
-
-
-def turned_quaternion(quaternion: Sequence[float], yaw_rad: float) -> tuple[float, float, float, float]:
-    """An orientation, turned about the vertical."""
-    cos, sin = math.cos(yaw_rad / 2), math.sin(yaw_rad / 2)
-    x, y, z, w = quaternion
-    return cos * x - sin * y, sin * x + cos * y, cos * z + sin * w, cos * w - sin * z
-
-
-class State(NamedTuple):
-    position_m: Sequence[float]  # of the trunk's centre of mass
-    quaternion: Sequence[float]  # x, y, z, w
-    angles_rad: Sequence[float]
-
-    @property
-    def upright(self) -> float:
-        """The cosine of the trunk's tilt."""
-        x, y, _, _ = self.quaternion
-        return 1.0 - 2.0 * (x * x + y * y)
-
-    @property
-    def tilt_rad(self) -> float:
-        return math.acos(max(-1.0, min(1.0, self.upright)))
-
-    @property
-    def heading_rad(self) -> float:
-        x, y, z, w = self.quaternion
-        return math.atan2(2.0 * (x * y + z * w), 1.0 - 2.0 * (y * y + z * z))
-
-    @property
-    def pose(self) -> np.ndarray:
-        """The trunk's 4 x 4 pose."""
-        x, y, z, w = self.quaternion
-        cross = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
-        pose = np.eye(4)
-        pose[:3, :3] += 2.0 * (w * cross + cross @ cross)
-        pose[:3, 3] = self.position_m
-        return pose
-
-
-# A track has a row for each step of the physics: position, quaternion, the joints' angles, and their speeds.
-POSITION = slice(0, 3)
-QUATERNION = slice(3, 7)
-FIRST_ANGLE = 7
-
-
-def state_in(row: np.ndarray) -> State:
-    """The state in a row of a track."""
-    numbers = row.tolist()
-    joints = (len(numbers) - FIRST_ANGLE) // 2
-    return State(numbers[POSITION], numbers[QUATERNION], numbers[FIRST_ANGLE : FIRST_ANGLE + joints])
+    def servos(self, robot: Robot) -> Servos:
+        return Servos.of(robot, np.array(self.strengths), self.spin_up_factor)
 
 
 class Contact(NamedTuple):
@@ -101,90 +46,113 @@ class Contact(NamedTuple):
 
 
 class Physics(ABC):
-    servos: Servos  # in this episode's conditions
-    row: np.ndarray  # the present, as a row of a track
-    has_diverged = False  # whether it has become unstable. It then stays at its last sound row until a reset.
+    """Copies of one robot, each in a world of its own. Its arrays have a row for each copy."""
 
-    def __init__(self, robot: Robot, step_s: float) -> None:
+    def __init__(self, robot: Robot, step_s: float, copies: int) -> None:
         self.robot = robot
         self.step_s = step_s
-        self._conditions: Conditions | None = None
+        nominal = Conditions.nominal(robot)
+        self.conditions = [nominal] * copies
+        self.servos = Servos(*(np.tile(numbers, (copies, 1)) for numbers in nominal.servos(robot)))
+        self.gravity_m_s2 = np.tile(nominal.gravity_m_s2, (copies, 1))
+        self.ground = Ground(robot.leg_length_m, copies)
+        self.present = Track.at_rest((copies, 1), 0.0, robot.stance_rad)
+        self.has_diverged = np.zeros(copies, bool)  # such a copy stays where it was last sound, until its reset
+        self.has_any_diverged = False
+        self._kinematics = Kinematics(robot)
         self._scene_steps = max(1, round(SCENE_INTERVAL_S / step_s))
+        self._steps = 0  # since the scene was last brought up to a robot that was reset
+
+    def reset(
+        self, angles_rad: np.ndarray, conditions: Conditions, copy: int = 0, height_m: float | None = None
+    ) -> None:
+        """Put a copy level and at rest above the origin, by default on the ground. Nothing of its past remains."""
+        if height_m is None:
+            highest_bump_m = conditions.bumps.height_m if conditions.bumps else 0.0
+            height_m = highest_bump_m - float(self._kinematics.lowest_m(angles_rad).min())
+        is_changed = conditions != self.conditions[copy]
+        if is_changed:
+            self.conditions[copy] = conditions
+            self.servos = self.servos.with_row(copy, conditions.servos(self.robot))
+            self.gravity_m_s2 = self.gravity_m_s2.copy()  # earlier states keep the old array
+            self.gravity_m_s2[copy] = conditions.gravity_m_s2
+            self.ground.lay(copy, conditions.bumps)
+        self.present.rows[copy] = Track.at_rest((1,), height_m, angles_rad).rows
+        self._place(copy, is_changed)
+        self.has_diverged[copy] = False
         self._steps = 0
 
-    def reset(self, height_m: float, angles_rad: np.ndarray, conditions: Conditions) -> None:
-        """Put the robot level and at rest above the origin. Nothing of earlier motion remains."""
-        if conditions != self._conditions:
-            self.servos = Servos.of(self.robot, np.array(conditions.strengths), conditions.spin_up_factor)
-            self._apply(conditions)
-        self._conditions = conditions
-        self._steps = 0
-        self.has_diverged = False
-        self._place(height_m, angles_rad)
-        self.row = np.concatenate([(0.0, 0.0, height_m), LEVEL, angles_rad, np.zeros_like(angles_rad)])
+    def advance(self, commands_rad: np.ndarray) -> Track:
+        """Take the servos' commands, by copy, step and joint. The track starts with the row before the first."""
+        stepped = Track(self._step_by_scenes(commands_rad) if self._has_scene else self._step(commands_rad))
+        rows, self.has_any_diverged = _joined(self.present.rows, stepped.rows, stepped.speeds_rad_s, self.has_diverged)
+        return Track(rows)
 
-    def advance(self, commands_rad: np.ndarray) -> np.ndarray:
-        """Take a step for each row of the servos' commands. The track starts with the row before the first."""
-        assert self._conditions is not None, "reset comes first"
-        track = np.empty((1 + len(commands_rad), len(self.row)))
-        track[0] = self.row
-        start = 0
-        while start < len(commands_rad) and not self.has_diverged:
+    def _step_by_scenes(self, commands_rad: np.ndarray) -> np.ndarray:
+        pieces = [self.present.rows]
+        while commands_rad.shape[1]:
             since_scene = self._steps % self._scene_steps
             if since_scene == 0:
-                self._follow(state_in(track[start]), self._conditions)
-            end = min(len(commands_rad), start + self._scene_steps - since_scene)
-            self._step(commands_rad[start:end], track[start + 1 : end + 1])
-            self._steps += end - start
-            self.has_diverged = not self._is_sound(track[end])
-            start = start if self.has_diverged else end
-        if self.has_diverged:
-            track[start + 1 :] = track[start]
-        self.row = track[-1]
-        return track
+                self._follow(Track(pieces[-1][:, -1]))
+            pieces.append(self._step(commands_rad[:, : self._scene_steps - since_scene]))
+            commands_rad = commands_rad[:, self._scene_steps - since_scene :]
+            self._steps += pieces[-1].shape[1]
+        return pieces[1] if len(pieces) == 2 else np.concatenate(pieces[1:], axis=1)
 
-    def _is_sound(self, row: np.ndarray) -> bool:
-        return bool(np.abs(row[FIRST_ANGLE:]).max() < MOST_SOUND_RAD_S)  # which NaN is not
-
-    def state(self) -> State:
-        return state_in(self.row)
+    def configuration(self, copy: int = 0) -> Configuration:
+        return self.present[copy, 0].configuration()
 
     def torques_nm(self, commands_rad: np.ndarray) -> np.ndarray:
         """What the motors would give now, for these commands."""
-        angles_rad, speeds_rad_s = np.split(self.row[FIRST_ANGLE:], 2)
+        now = self.present[:, 0]
         stall_nm, damping_nm_s, _ = self.servos
-        return np.asarray(motor_torque_nm(stall_nm, damping_nm_s, commands_rad - angles_rad, speeds_rad_s))
-
-    def effort(self, commands_rad: np.ndarray, track: np.ndarray) -> Effort:
-        """What the servos did while they followed the commands along the track."""
-        stall_nm, damping_nm_s, _ = self.servos
-        return Effort(*effort_in(stall_nm, damping_nm_s, commands_rad, track[:, FIRST_ANGLE:]))
+        return np.asarray(motor_torque_nm(stall_nm, damping_nm_s, commands_rad - now.angles_rad, now.speeds_rad_s))
 
     @abstractmethod
-    def push(self, velocity_m_s: Sequence[float]) -> None:
+    def push(self, velocity_m_s: Sequence[float], copy: int = 0) -> None:
         """Add to the whole robot's velocity."""
 
     @abstractmethod
-    def turn(self, yaw_rad: float) -> None:
+    def turn(self, yaw_rad: float, copy: int = 0) -> None:
         """Turn the whole robot and its velocity about the vertical through its trunk. The next step shows it."""
 
     @abstractmethod
-    def contacts(self) -> list[Contact]: ...
+    def contacts(self, copy: int = 0) -> list[Contact]: ...
 
     @abstractmethod
     def close(self) -> None: ...
 
+    @property
     @abstractmethod
-    def _apply(self, conditions: Conditions) -> None:
-        """Set masses, friction and `self.servos`."""
+    def _has_scene(self) -> bool:
+        """Whether there is anything to bring up to the robots."""
 
     @abstractmethod
-    def _place(self, height_m: float, angles_rad: np.ndarray) -> None: ...
+    def _place(self, copy: int, has_new_conditions: bool) -> None:
+        """Give the engine a copy's `present` and its `conditions`."""
 
     @abstractmethod
-    def _follow(self, state: State, conditions: Conditions) -> None:
-        """Bring the scene up to the robot: the bumps around it, and whatever else the engine needs."""
+    def _follow(self, now: Track) -> None:
+        """Bring the scene up to each robot: the bumps around it, and whatever else the engine needs."""
 
     @abstractmethod
-    def _step(self, commands_rad: np.ndarray, track: np.ndarray) -> None:
-        """Take a step for each command, and fill in its row of the track."""
+    def _step(self, commands_rad: np.ndarray) -> np.ndarray:
+        """Take a step for each command, and return their rows."""
+
+
+@njit(cache=True)
+def _joined(
+    present: np.ndarray, stepped: np.ndarray, speeds_rad_s: np.ndarray, has_diverged: np.ndarray
+) -> tuple[np.ndarray, bool]:
+    """The present and then the stepped rows, whose last becomes the present. A copy that blew up stays put."""
+    copies, steps, columns = stepped.shape
+    rows = np.empty((copies, 1 + steps, columns))
+    for copy in range(copies):
+        for speed_rad_s in speeds_rad_s[copy, -1]:
+            has_diverged[copy] |= not abs(speed_rad_s) < MOST_SOUND_RAD_S  # which NaN is not
+        for step, column in np.ndindex(1 + steps, columns):
+            is_held = step == 0 or has_diverged[copy]
+            rows[copy, step, column] = present[copy, 0, column] if is_held else stepped[copy, step - 1, column]
+        for column in range(columns):
+            present[copy, 0, column] = rows[copy, steps, column]
+    return rows, bool(has_diverged.any())

@@ -1,29 +1,26 @@
 """The MuJoCo engine. Its joints have all that a servo needs: armature, damping, friction and a bounded actuator."""
 
 import itertools
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import mujoco
 import numpy as np
+from mujoco.batch import Batch
 
+from quadruped.physics import bumps
 from quadruped.physics.controller import FRAME_S
-from quadruped.physics.interface import (
-    FIRST_ANGLE,
-    QUATERNION,
-    Conditions,
-    Contact,
-    Physics,
-    State,
-    turned,
-    turned_quaternion,
-)
-from quadruped.physics.mujoco_model import compile_model
-from quadruped.physics.servo import BAND_RAD, FRICTION_SHARE
+from quadruped.physics.interface import SCENE_INTERVAL_S, Conditions, Contact, Physics
+from quadruped.physics.mujoco_model import compile_model, fields_for
+from quadruped.physics.track import Track, turned, turned_quaternion
+from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
-TRUNK = 1
-JOINT_SPEEDS = slice(6, None)  # after the trunk's own
+ROW = int(mujoco.mjtState.mjSTATE_QPOS) | int(mujoco.mjtState.mjSTATE_QVEL)
+KEPT_FIELDS = ("qpos", "qvel", "qacc_warmstart")  # all that a simulation needs in order to go on
 W_LAST = [4, 5, 6, 3]  # MuJoCo's quaternions start with w
+FASTEST_FROUDE_SPEED = 0.7  # times sqrt(g x leg length), at which a robot makes for new bumps
 
 # MuJoCo would leave its warnings in a MUJOCO_LOG.TXT in the user's folder. It still prints them.
 _log = mujoco.MjLogConfig.get()
@@ -32,80 +29,133 @@ _log.set()
 
 
 class MujocoPhysics(Physics):
-    def __init__(self, robot: Robot, step_s: float, rough: bool, iterations: int | None) -> None:
-        """Its solver needs no limit on `iterations`."""
-        super().__init__(robot, step_s)
-        self._model = model = compile_model(robot, step_s, rough)
-        self._data = mujoco.MjData(model)
-        self._masses_kg = model.body_mass.copy()
-        self._inertias = model.body_inertia.copy()
-        # The robot's body for each geom, and -1 for the ground.
-        self._body_of = np.where(model.geom_bodyid <= len(robot.bodies), model.geom_bodyid - 1, -1).tolist()
+    def __init__(self, robot: Robot, step_s: float, copies: int = 1, threads: int = 1) -> None:
+        super().__init__(robot, step_s, copies)
+        self._threads = threads
+        self._reach_m = _reach_m(robot)
+        self._bump_count = 0
+        self._build({})
 
-    def _apply(self, conditions: Conditions) -> None:
-        model = self._model
-        model.opt.gravity = conditions.gravity_m_s2
-        model.geom_friction[:, 0] = conditions.friction
-        model.body_mass[:] = self._masses_kg * conditions.mass_factor
-        model.body_mass[TRUNK] += conditions.payload_kg
-        model.body_inertia[:] = self._inertias * conditions.mass_factor
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_batch": None, "_kept": self._kept_fields()}
 
-        servos = self.servos
-        model.actuator_gainprm[:, 0] = servos.stall_nm / BAND_RAD
-        model.actuator_biasprm[:, 1] = -servos.stall_nm / BAND_RAD
-        model.actuator_forcerange[:] = np.outer(servos.stall_nm, (-1, 1))
-        model.dof_frictionloss[JOINT_SPEEDS] = FRICTION_SHARE * servos.stall_nm
-        model.dof_damping[JOINT_SPEEDS] = servos.damping_nm_s + [joint.damping_nm_s for joint in self.robot.joints]
-        model.dof_armature[JOINT_SPEEDS] = servos.stepped_inertia_kg_m2(self.step_s)
-        mujoco.mj_setConst(model, self._data)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        kept = state.pop("_kept")
+        vars(self).update(state)
+        self._build(kept)
 
-    def _place(self, height_m: float, angles_rad: np.ndarray) -> None:
-        mujoco.mj_resetData(self._model, self._data)
-        self._data.qpos[2] = height_m
-        self._data.qpos[FIRST_ANGLE:] = angles_rad
+    def _kept_fields(self) -> dict[str, np.ndarray]:
+        return {name: self._batch.bind(name).copy() for name in KEPT_FIELDS}
 
-    def _follow(self, state: State, conditions: Conditions) -> None:
-        if conditions.bumps:
-            self._data.mocap_pos[:] = conditions.bumps.centres_m(state.position_m)
+    def _build(self, kept: dict[str, np.ndarray]) -> None:
+        """Make the simulations, which go on from the `kept` fields."""
+        self._plain = compile_model(self.robot, self.step_s, self._bump_count)
+        self._batch = Batch(self._plain, len(self.conditions), self._threads)
+        self._no_warnings = self._batch.warning.tobytes()
+        nominal = Conditions.nominal(self.robot)
+        for copy, conditions in enumerate(self.conditions):
+            if conditions != nominal:
+                self._apply(copy)
+        for name, values in kept.items():
+            self._batch.bind(name)[:] = values
+        self._follow(self.present[:, 0])
 
-    def _step(self, commands_rad: np.ndarray, track: np.ndarray) -> None:
-        model, data = self._model, self._data
-        controls, pose, speeds = data.ctrl, data.qpos, data.qvel[JOINT_SPEEDS]
-        poses, joint_speeds = track[:, : len(pose)], track[:, len(pose) :]
-        for step in range(len(track)):
-            controls[:] = commands_rad[step]
-            mujoco.mj_step(model, data)
-            poses[step] = pose
-            joint_speeds[step] = speeds
-        track[:, QUATERNION] = track[:, W_LAST]
+    def _apply(self, copy: int) -> None:
+        for name, values in fields_for(self._plain, self.robot, self.conditions[copy]).items():
+            self._batch.expand(name)[copy] = values
+        self._batch.set_const([copy])
 
-    def _is_sound(self, row: np.ndarray) -> bool:
-        """MuJoCo starts again from the origin when its numbers grow too large, and only warns of that."""
-        return super()._is_sound(row) and not self._data.warning.number.any()
+    def _place(self, copy: int, has_new_conditions: bool) -> None:
+        if (needed := self._bumps_within_reach(self.conditions[copy].bumps)) > self._bump_count:
+            self._bump_count = needed
+            self._build(self._kept_fields())
+        elif has_new_conditions:
+            self._apply(copy)
+        self._batch.reset([copy], stage=mujoco.mjtStage.mjSTAGE_NONE)
+        qpos = self._batch.bind("qpos")
+        qpos[copy] = self.present.rows[copy, 0, : qpos.shape[1]]
 
-    def push(self, velocity_m_s: Sequence[float]) -> None:
-        self._data.qvel[:3] += velocity_m_s
+    def _bumps_within_reach(self, rough: bumps.Bumps | None) -> int:
+        """Each costs about as much as a body of the robot, so only those that it could meet are simulated."""
+        if not rough:
+            return 0
+        length_m = self.robot.leg_length_m
+        travel = FASTEST_FROUDE_SPEED * SCENE_INTERVAL_S / self.robot.pendulum_time_s
+        cap = math.ceil(4 * math.sqrt(2 * bumps.RADIUS * rough.height_m / length_m)) / 4  # so that it seldom grows
+        area = math.pi * (self._reach_m / length_m + travel + cap) ** 2
+        return min(bumps.NEAR_COUNT, math.ceil(area / bumps.SPACING**2))
 
-    def turn(self, yaw_rad: float) -> None:
-        data = self._data
-        data.qpos[W_LAST] = turned_quaternion(data.qpos[W_LAST].tolist(), yaw_rad)
-        data.qvel[:3] = turned(data.qvel[:3].tolist(), yaw_rad)  # the angular velocity is in the trunk's own axes
+    @property
+    def _has_scene(self) -> bool:
+        return self._bump_count > 0
 
-    def contacts(self) -> list[Contact]:
-        found = self._data.contact
-        pairs = [(self._body_of[a], self._body_of[b]) for a, b in found.geom.tolist()]
-        return [Contact(max(pair), point_m) for pair, point_m in zip(pairs, found.pos.tolist()) if min(pair) < 0]
+    def _follow(self, now: Track) -> None:
+        centres_m = self.ground.centres_m(now.positions_m)
+        if not centres_m.size:
+            self._batch.bind("mocap_pos")[:] = (0.0, 0.0, -2 * self.ground.radius_m)
+            return
+        distances_m2 = np.sum((centres_m[..., :2] - now.positions_m[:, None, :2]) ** 2, axis=2)
+        # They stay in order, so that rounding does not depend on which others there are.
+        nearest = np.sort(np.argsort(distances_m2)[:, : self._bump_count])
+        self._batch.bind("mocap_pos")[:] = np.take_along_axis(centres_m, nearest[..., None], axis=1)
+
+    def _step(self, commands_rad: np.ndarray) -> np.ndarray:
+        rows: np.ndarray = self._batch.rollout(commands_rad.shape[1], commands_rad, record=(ROW,))[ROW]
+        # MuJoCo starts again from the origin when its numbers grow too large, and only warns of that.
+        if self._batch.warning.tobytes() != self._no_warnings:  # which is quicker than any()
+            self.has_diverged |= self._batch.warning.reshape(len(rows), -1).any(axis=1)
+        return rows
+
+    def push(self, velocity_m_s: Sequence[float], copy: int = 0) -> None:
+        self._batch.bind("qvel")[copy, :3] += velocity_m_s
+
+    def turn(self, yaw_rad: float, copy: int = 0) -> None:
+        qpos, qvel = self._batch.bind("qpos")[copy], self._batch.bind("qvel")[copy]
+        qpos[W_LAST] = turned_quaternion(qpos[W_LAST].tolist(), yaw_rad)
+        qvel[:3] = turned(qvel[:3].tolist(), yaw_rad)  # the angular velocity is in the trunk's own axes
+
+    def contacts(self, copy: int = 0) -> list[Contact]:
+        model, data = self._plain, self._batch.get_data(copy)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        body_of = np.where(model.geom_bodyid <= len(self.robot.bodies), model.geom_bodyid - 1, -1)  # -1 is the ground
+        pairs = body_of[data.contact.geom].tolist()
+        return [Contact(max(pair), point_m) for pair, point_m in zip(pairs, data.contact.pos.tolist()) if min(pair) < 0]
 
     def close(self) -> None:
-        """MuJoCo's memory goes with this object."""
+        """MuJoCo's memory and threads go with this object."""
 
 
-simulate = MujocoPhysics
+def bare_batch(robot: Robot, step_s: float, steps: int, copies: int) -> Callable[[np.ndarray], None]:
+    """A function that gives each copy's servos their targets and takes so many steps, and no more. It is a peer."""
+    batch = Batch(compile_model(robot, step_s), copies, 1)
+    qpos = batch.bind("qpos")
+    standing = Track.at_rest((), -float(Kinematics(robot).lowest_m(robot.stance_rad).min()), robot.stance_rad)
+    qpos[:] = standing.rows[: qpos.shape[1]]
+
+    def step(targets_rad: np.ndarray) -> None:
+        batch.ctrl = targets_rad
+        batch.step(nstep=steps)
+
+    return step
+
+
+def _reach_m(robot: Robot) -> float:
+    """How far from the trunk's centre any part comes, over the ground, at the ends of the working range."""
+    kinematics = Kinematics(robot)
+    poses = kinematics.body_poses(
+        robot.angles_rad(np.random.default_rng(0).choice((-1, 0, 1), (64, len(robot.joints))))
+    )
+    places_m = [
+        np.hypot(*(hull[:, :3] @ pose[:, :2, :3].swapaxes(1, 2) + pose[:, None, :2, 3]).T).max(axis=1) + hull[:, 3]
+        for hull, pose in zip(kinematics.hulls, poses.swapaxes(0, 1))
+    ]
+    return float(np.concatenate(places_m).max())
 
 
 def touching_bodies(robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:
     """The pairs of bodies that come within `margin_m` of each other in any of the poses."""
-    model = compile_model(robot, FRAME_S, rough=False)
+    model = compile_model(robot, FRAME_S)
     data = mujoco.MjData(model)
     body_of = (model.geom_bodyid - 1).tolist()
     geoms = np.flatnonzero(model.geom_bodyid)
@@ -115,7 +165,7 @@ def touching_bodies(robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set
     reach_m = model.geom_rbound[pairs].sum(axis=1) + margin_m
     touching = set()
     for pose_rad in poses_rad:
-        data.qpos[FIRST_ANGLE:] = pose_rad
+        data.qpos[-len(pose_rad) :] = pose_rad
         mujoco.mj_kinematics(model, data)
         gaps_m = np.linalg.norm(data.geom_xpos[pairs[:, 0]] - data.geom_xpos[pairs[:, 1]], axis=1)
         for a, b in pairs[gaps_m < reach_m].tolist():

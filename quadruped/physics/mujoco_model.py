@@ -1,12 +1,22 @@
 """A Robot as a MuJoCo model."""
 
+import operator
+
 import mujoco
 import numpy as np
 
 from quadruped.physics import bumps
+from quadruped.physics.interface import Conditions
+from quadruped.physics.servo import BAND_RAD, FRICTION_SHARE
 from quadruped.robot.geometry import principal_axes
 from quadruped.robot.model import Robot, Shape
 
+TRUNK = 1
+JOINTS = slice(6, None)  # of the degrees of freedom, after the trunk's own
+CHANGING_FIELDS = (
+    *("opt.gravity", "geom_friction", "body_mass", "body_inertia"),
+    *("actuator_gainprm", "actuator_biasprm", "actuator_forcerange", "dof_frictionloss", "dof_damping", "dof_armature"),
+)
 # Two geoms collide if the type of one has a bit in common with the affinity of the other.
 ROBOT_BIT = 1
 MEETING_BIT = 2
@@ -18,8 +28,8 @@ SLIDING_FROUDE_SPEED = 0.18  # times sqrt(g x leg length): a foot that slides no
 FRICTION_IMPEDANCE_RATIO = 30.0  # so that a foot which rests lightly on the soft ground does not creep
 
 
-def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
-    """MuJoCo's body i + 1 is the robot's body i. The bumps, if any, come last. The servos' numbers are left unset."""
+def compile_model(robot: Robot, step_s: float, bump_count: int = 0) -> mujoco.MjModel:
+    """MuJoCo's body i + 1 is the robot's body i. The bumps come last. It is in the nominal conditions."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.compiler.balanceinertia = True
@@ -29,6 +39,7 @@ def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
     unused = mujoco.mjtDisableBit
     # Damping is explicit, as in Bullet, and the servos' inertia allows for that.
     spec.option.disableflags = unused.mjDSBL_ISLAND | unused.mjDSBL_SENSOR | unused.mjDSBL_EULERDAMP
+    spec.option.disableflags |= unused.mjDSBL_SPRING | unused.mjDSBL_EQUALITY
     _set_contacts(spec, robot, step_s)
     ground = {"contype": 0, "conaffinity": ROBOT_BIT}
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), **ground)
@@ -57,9 +68,32 @@ def compile_model(robot: Robot, step_s: float, rough: bool) -> mujoco.MjModel:
             if a < b and (a, b) not in robot.colliding_bodies:
                 spec.add_exclude(bodyname1=str(a), bodyname2=str(b))
 
-    for _ in range(bumps.NEAR_COUNT if rough else 0):
+    for _ in range(bump_count):
         spec.worldbody.add_body(mocap=True).add_geom(size=(bumps.RADIUS * robot.leg_length_m, 0, 0), **ground)
-    return spec.compile()
+    model = spec.compile()
+    for name, values in fields_for(model, robot, Conditions.nominal(robot)).items():
+        operator.attrgetter(name)(model)[:] = values
+    mujoco.mj_setConst(model, mujoco.MjData(model))
+    return model
+
+
+def fields_for(nominal: mujoco.MjModel, robot: Robot, conditions: Conditions) -> dict[str, np.ndarray]:
+    """Those of the model's fields that depend on the conditions, by their names."""
+    fields = {name: operator.attrgetter(name)(nominal).copy() for name in CHANGING_FIELDS}
+    fields["opt.gravity"][:] = conditions.gravity_m_s2
+    fields["geom_friction"][:, 0] = conditions.friction
+    fields["body_mass"] *= conditions.mass_factor
+    fields["body_mass"][TRUNK] += conditions.payload_kg
+    fields["body_inertia"] *= conditions.mass_factor
+
+    servos = conditions.servos(robot)
+    fields["actuator_gainprm"][:, 0] = servos.stall_nm / BAND_RAD
+    fields["actuator_biasprm"][:, 1] = -servos.stall_nm / BAND_RAD
+    fields["actuator_forcerange"][:] = np.outer(servos.stall_nm, (-1, 1))
+    fields["dof_frictionloss"][JOINTS] = FRICTION_SHARE * servos.stall_nm
+    fields["dof_damping"][JOINTS] = servos.damping_nm_s + [joint.damping_nm_s for joint in robot.joints]
+    fields["dof_armature"][JOINTS] = servos.stepped_inertia_kg_m2(nominal.opt.timestep)
+    return fields
 
 
 def _set_contacts(spec: mujoco.MjSpec, robot: Robot, step_s: float) -> None:

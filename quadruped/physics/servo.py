@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from quadruped.physics.track import Track
 from quadruped.robot.model import Robot
 
 BAND_RAD = 0.15  # the error at which the motor gets its full voltage
@@ -17,7 +18,7 @@ LEAST_INERTIA_SHARE = 1e-3  # that a dead servo keeps, since a solver cannot tur
 
 
 class Servos(NamedTuple):
-    """A number for each joint."""
+    """A number for each joint, or a row of them for each copy of a robot."""
 
     stall_nm: np.ndarray
     damping_nm_s: np.ndarray  # stall over no-load speed: the back EMF
@@ -32,6 +33,13 @@ class Servos(NamedTuple):
             stall_nm * strengths, damping_nm_s * strengths, inertia_kg_m2 * np.maximum(strengths, LEAST_INERTIA_SHARE)
         )
 
+    def with_row(self, copy: int, servos: "Servos") -> "Servos":
+        """New arrays, since the steps that have been taken keep the old ones."""
+        changed = Servos(*map(np.copy, self))
+        for rows, row in zip(changed, servos):
+            rows[copy] = row
+        return changed
+
     def stepped_inertia_kg_m2(self, step_s: float) -> np.ndarray:
         """The inertia with which explicit steps of `step_s` spin up exactly as the real rotor does."""
         spin_ups = np.maximum(step_s * self.damping_nm_s / self.inertia_kg_m2, 1e-9)  # in a step
@@ -39,10 +47,10 @@ class Servos(NamedTuple):
 
 
 class Effort(NamedTuple):
-    """What the servos did over some steps."""
+    """What each copy's servos did over some steps."""
 
     torques_nm: np.ndarray  # each one's root mean square
-    work_j: float  # the positive work of all
+    work_j: np.ndarray  # the positive work of all
     limit_shares: np.ndarray  # of the time for which each had its full voltage
 
 
@@ -77,20 +85,14 @@ def joint_torques_nm(motors: np.ndarray, commands_rad: np.ndarray, joints: np.nd
     return torques_nm
 
 
-@njit(cache=True)
-def effort_in(
-    stall_nm: np.ndarray, damping_nm_s: np.ndarray, commands_rad: np.ndarray, joints: np.ndarray
-) -> tuple[np.ndarray, float, np.ndarray]:
-    """The fields of an Effort. `joints` has a row of angles and speeds before each command, and one after the last."""
-    steps, count = commands_rad.shape
-    mean_squares = np.zeros(count)
-    limit_shares = np.zeros(count)
-    work_j = 0.0
-    for step in range(steps):
-        for joint in range(count):
-            error_rad = commands_rad[step, joint] - joints[step, joint]
-            torque_nm = motor_torque_nm(stall_nm[joint], damping_nm_s[joint], error_rad, joints[step, count + joint])
-            mean_squares[joint] += torque_nm**2 / steps
-            limit_shares[joint] += (abs(error_rad) >= BAND_RAD) / steps
-            work_j += max(0.0, torque_nm * (joints[step + 1, joint] - joints[step, joint]))
-    return np.sqrt(mean_squares), work_j, limit_shares
+def effort_in(servos: Servos, commands_rad: np.ndarray, track: Track) -> Effort:
+    """What the servos did while they followed the commands along the track."""
+    errors_rad = commands_rad - track.angles_rad[:, :-1]
+    stall_nm, damping_nm_s, _ = (numbers[:, None] for numbers in servos)
+    torques_nm = motor_torque_nm(stall_nm, damping_nm_s, errors_rad, track.speeds_rad_s[:, :-1])
+    works_j = torques_nm * np.diff(track.angles_rad, axis=1)
+    return Effort(
+        torques_nm=np.sqrt(np.mean(torques_nm**2, axis=1)),
+        work_j=np.maximum(works_j, 0.0).sum(axis=(1, 2)),
+        limit_shares=np.mean(np.abs(errors_rad) >= BAND_RAD, axis=1),
+    )

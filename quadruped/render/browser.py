@@ -8,8 +8,8 @@ import time
 import webbrowser
 
 from quadruped.physics.bumps import Bumps
-from quadruped.physics.interface import State
 from quadruped.physics.pace import Pace
+from quadruped.physics.track import Configuration
 from quadruped.render.browser_panel import Panel
 from quadruped.render.browser_scene import Scene
 from quadruped.render.controls import Controls
@@ -35,7 +35,7 @@ class Browser:
         if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
             webbrowser.open(self.address)
 
-    def show(self, elapsed_s: float, state: State, bumps: Bumps | None) -> None:
+    def show(self, elapsed_s: float, state: Configuration, bumps: Bumps | None) -> None:
         if not self.is_open or not (follow_share := self._pace.wait(elapsed_s)):
             return
         self._scene.draw(state, bumps, follow_share)

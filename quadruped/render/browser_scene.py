@@ -9,8 +9,8 @@ import viser
 from viser.transforms import SO3
 
 from quadruped.physics.bumps import Bumps
-from quadruped.physics.interface import State
 from quadruped.physics.pace import followed
+from quadruped.physics.track import Configuration
 from quadruped.render.camera import EYE_DISTANCE, HAZE_DISTANCE, TO_EYE
 from quadruped.render.raster import SKY_RGB, TILE_RGBS
 from quadruped.render.scene import bump_cap, size_of, surface_of
@@ -37,7 +37,7 @@ class Scene:
         self._floor = self._add_floor()
         self._bodies = [self._add_body(robot, index) for index in range(len(robot.bodies))]
 
-    def draw(self, state: State, bumps: Bumps | None, follow_share: float) -> None:
+    def draw(self, state: Configuration, bumps: Bumps | None, follow_share: float) -> None:
         under_trunk_m = np.multiply(state.position_m, (1, 1, 0))
         self._aim_m = followed(self._aim_m, under_trunk_m, follow_share, self._radius_m)
         poses = state.pose @ self._kinematics.body_poses(np.array(state.angles_rad))

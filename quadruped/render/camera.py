@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from quadruped.physics.interface import Conditions, State
+from quadruped.physics.interface import Conditions
+from quadruped.physics.track import Configuration
 from quadruped.render.raster import rasterise, shade
 from quadruped.render.scene import Surface, bumps_near, combined, size_of, surface_of
 from quadruped.robot.geometry import Z, transformed, unit
@@ -40,7 +41,7 @@ class Camera:
 
     def picture(
         self,
-        state: State,
+        state: Configuration,
         conditions: Conditions | None = None,
         aim_m: Sequence[float] | None = None,
         props: Sequence[Surface] = (),
@@ -75,7 +76,7 @@ class Camera:
         )
         return image
 
-    def pixels_of(self, points_m: np.ndarray, state: State) -> np.ndarray:
+    def pixels_of(self, points_m: np.ndarray, state: Configuration) -> np.ndarray:
         """Where points of the world are in a plain `picture` of the state."""
         return self._projected(points_m, *self._view(state.position_m, None))[:, :2] / 2
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from quadruped.physics.interface import Conditions, State
+from quadruped.physics.interface import Conditions
+from quadruped.physics.track import Configuration
 from quadruped.render.camera import SIZE, Camera
 from quadruped.render.video import FPS
 from quadruped.robot.model import Robot
@@ -25,7 +26,7 @@ class Shot(NamedTuple):
     """What one picture shows."""
 
     time_s: float
-    state: State
+    state: Configuration
     conditions: Conditions
     note: str = ""  # what the robot was asked to do
 

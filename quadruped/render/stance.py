@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from quadruped.physics.interface import State
+from quadruped.physics.track import Configuration
 from quadruped.render.camera import Camera
 from quadruped.render.film import INK, captioned, font_of, tiled
 from quadruped.render.scene import forward_arrow, size_of
@@ -31,7 +31,9 @@ def stance_picture(robot: Robot) -> np.ndarray:
 def _side_picture(robot: Robot, side: str) -> np.ndarray:
     radius_m, height_m = size_of(robot)
     turn_rad = TURNS_RAD[side]
-    state = State((0, 0, height_m), (0, 0, np.sin(turn_rad / 2), np.cos(turn_rad / 2)), robot.stance_rad.tolist())
+    state = Configuration(
+        (0, 0, height_m), (0, 0, np.sin(turn_rad / 2), np.cos(turn_rad / 2)), robot.stance_rad.tolist()
+    )
     arrow = forward_arrow(radius_m)
     camera = Camera(robot, SIZE, ZOOM)
     picture = camera.picture(state, props=[arrow._replace(vertices=arrow.vertices @ state.pose[:3, :3].T)])

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from quadruped import defaults
 from quadruped.physics.bumps import Bumps
-from quadruped.physics.interface import State
+from quadruped.physics.track import Configuration
 from quadruped.render.controls import Controls
 from quadruped.render.window import Window
 from quadruped.robot.model import Robot
@@ -16,18 +16,16 @@ class Viewer(Protocol):
     @property
     def is_open(self) -> bool: ...
 
-    def show(self, elapsed_s: float, state: State, bumps: Bumps | None) -> None:
+    def show(self, elapsed_s: float, state: Configuration, bumps: Bumps | None) -> None:
         """Show the robot as it is `elapsed_s` of simulated time after the last call."""
 
     def close(self) -> None: ...
 
 
-def open_viewer(
-    robot: Robot, rough: bool, controls: Controls | None = None, speed: float = 1.0, port: int | None = None
-) -> Viewer:
+def open_viewer(robot: Robot, controls: Controls | None = None, speed: float = 1.0, port: int | None = None) -> Viewer:
     """PyBullet's window, or the browser if a `port` is given or there is no PyBullet. `speed` is times real time."""
     if port is None and defaults.HAS_BULLET:
-        return Window(robot, rough, controls, speed)
+        return Window(robot, controls, speed)
     from quadruped.render.browser import Browser  # viser is slow to import
 
     return Browser(robot, controls, speed, defaults.PORT if port is None else port)

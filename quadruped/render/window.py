@@ -8,7 +8,7 @@ from typing import Any
 
 from quadruped.errors import InputError
 from quadruped.physics.bumps import Bumps
-from quadruped.physics.interface import State
+from quadruped.physics.track import Configuration
 from quadruped.render.controls import PUSH, RESET, STOP, Controls
 from quadruped.render.scene import size_of
 from quadruped.robot.model import Robot
@@ -18,7 +18,7 @@ LEAST_FRAME_S = 1 / 100
 
 
 class Window:
-    def __init__(self, robot: Robot, rough: bool, controls: Controls | None, speed: float) -> None:
+    def __init__(self, robot: Robot, controls: Controls | None, speed: float) -> None:
         """Opens it, to run at `speed` times real time. Raises InputError where there is no display."""
         self.is_open = True
         self._unshown_s = 0.0
@@ -30,7 +30,7 @@ class Window:
             stderr=subprocess.DEVNULL,
         )
         radius_m, _ = size_of(robot)
-        self._send(robot, rough, radius_m, speed)
+        self._send(robot, radius_m, speed)
         if not self.is_open:
             raise InputError(
                 "No window can be opened: there is no display here, or it has no OpenGL. "
@@ -39,7 +39,7 @@ class Window:
         if controls:
             print(KEYS, flush=True)
 
-    def show(self, elapsed_s: float, state: State, bumps: Bumps | None) -> None:
+    def show(self, elapsed_s: float, state: Configuration, bumps: Bumps | None) -> None:
         self._unshown_s += elapsed_s
         if self.is_open and self._unshown_s >= LEAST_FRAME_S:
             self._send(self._unshown_s, state, bumps, _captions(self._controls) if self._controls else [])

@@ -7,12 +7,13 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from quadruped.env import EnvSettings
+from quadruped.env_settings import EnvSettings
+from quadruped.run import Run
 from quadruped.runs.config import RunConfig
 from quadruped.runs.loop import Trainer
-from quadruped.runs.run import Run
 from quadruped.settings import dotted
-from quadruped.tasks.verdict import Gait
+from quadruped.tasks.registry import TASKS
+from quadruped.tasks.verdict import GaitResult
 
 BEST_AGENT = "cpg"
 LEAST_LONGER_MINUTES = 20.0
@@ -41,16 +42,16 @@ def run_arguments(run: Run | Trainer) -> str:
     return shell_words([str(run.folder.path), *named])
 
 
-def next_commands(run: Run, gait: Gait) -> dict[str, str]:
+def next_commands(run: Run, gait: GaitResult) -> dict[str, str]:
     """Commands to suggest after training, by what each is for. They keep the user's options."""
     arguments = run_arguments(run)
     watch = f"play {arguments}"
     commands = {}
-    # With their own reward, walking may not be what the user wants.
-    if not gait.clean and not run.config.reward and run.config.agent_name != BEST_AGENT:
+    has_own_goal = run.config.reward or run.config.env.has_own_task  # walking may not be what the user wants
+    if not gait.clean and not has_own_goal and run.config.agent_name != BEST_AGENT:
         options = shell_words([*_robot_options(run.config), *_surroundings(run)])
         commands["learn a better gait"] = f"train --agent {BEST_AGENT} --robot {options}"
-    if gait.walks or run.config.reward:
+    if gait.walks or has_own_goal:
         return {
             "drive it" if gait.limits else "watch it": watch,
             "make a video": f"record {arguments} --out gait.mp4",
@@ -71,9 +72,9 @@ def _robot_options(config: RunConfig) -> list[str]:
 
 def _surroundings(run: Run) -> list[str]:
     """The options for the environment and the world, where they are not the defaults and suit any task."""
-    usual = EnvSettings(task=run.config.env.task).resolved_for(run.robot).model_dump()
-    chosen = run.config.env.model_dump(exclude={"period_s", "episode_s"})
-    env = {name: value for name, value in chosen.items() if value != usual[name]}
+    usual = EnvSettings(task=run.config.env.task).resolved_for(run.robot, TASKS[run.config.env.task]).model_dump()
+    chosen = run.config.env.model_dump(exclude={"period_s", "episode_s", "observe"})
+    env = {name: value for name, value in chosen.items() if value not in (usual[name], None)}
     return _set_options({"env": env, "world": run.config.world.model_dump(exclude_defaults=True)})
 
 

@@ -10,7 +10,7 @@ from quadruped.agents.registry import AGENTS, agent_class
 from quadruped.reports.plots import COLOURS, literal, new_figure
 from quadruped.robot.model import Robot
 from quadruped.robot.names import leg_names
-from quadruped.runs.run import Run
+from quadruped.run import Run
 from quadruped.tasks.trace import Trace
 
 SHOWN_S = 3.2  # the end of the trial
@@ -40,7 +40,9 @@ def joint_angles(robot: Robot, trace: Trace) -> Figure:
     for panel, leg in zip(axes, robot.legs):
         for joint in leg.joints:
             panel.plot(
-                trace.times_s()[shown], trace.angles_rad()[shown, joint], label=literal(robot.joints[joint].name[:28])
+                trace.times_s()[shown],
+                trace.track().angles_rad[shown, joint],
+                label=literal(robot.joints[joint].name[:28]),
             )
         panel.legend(frameon=False, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
         panel.set_ylabel("rad")
@@ -51,7 +53,7 @@ def joint_angles(robot: Robot, trace: Trace) -> Figure:
 def path_from_above(trace: Trace) -> Figure:
     figure, axes = new_figure(height=2.8)
     axes.axhline(0, color="grey", ls=":", label="starting heading")
-    axes.plot(*trace.positions_m()[:, :2].T, label="trunk")
+    axes.plot(*trace.track().positions_m[:, :2].T, label="trunk")
     axes.plot(0, 0, "ko")
     axes.set_aspect("equal", adjustable="datalim")
     axes.set(xlabel="ahead (m)", ylabel="left (m)")
@@ -64,8 +66,8 @@ def velocities(trace: Trace) -> Figure:
     figure, axes = new_figure(height=4.6, rows=3, sharex=True)
     period_s = trace.steps[0].period
     times_s = period_s * np.arange(1, len(trace.steps) + 1)
-    asked = np.array([step.command for step in trace.steps])
-    made = np.array([(step.forward, step.sideways, step.turn) for step in trace.steps]) / period_s
+    asked = trace.each("command")
+    made = np.column_stack([trace.each(name) for name in ("forward", "sideways", "turn")]) / period_s
     weights = np.exp(-0.5 * ((times_s[:, None] - times_s) / SMOOTHING_S) ** 2)
     smoothed = weights @ made / weights.sum(axis=1, keepdims=True)
     for axis, (panel, label) in enumerate(zip(axes, ("forward (m/s)", "sideways (m/s)", "turn (rad/s)"))):

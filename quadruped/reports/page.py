@@ -11,6 +11,7 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
+from quadruped.cores import usable_cores
 from quadruped.errors import InputError
 from quadruped.files import write_text
 from quadruped.render.camera import SIZE
@@ -19,17 +20,15 @@ from quadruped.reports.plots import learning_curve
 from quadruped.reports.study_plots import study_curves
 from quadruped.reports.terminal import cell_text
 from quadruped.reports.verdict import run_verdict
+from quadruped.run import Run
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_figures import stride_figures
 from quadruped.runs.gait_test import trace_trial
-from quadruped.runs.recording import record
-from quadruped.runs.run import Run
-from quadruped.runs.stress import saved_stress, stress_table
+from quadruped.runs.stress import stress_table
 from quadruped.runs.tour import trace_tour
 from quadruped.studies.index import read_index, read_study
-from quadruped.studies.pool import usable_cores
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
-from quadruped.tasks.verdict import Gait
+from quadruped.tasks.verdict import GaitResult
 
 REPORT = "report.html"
 RUN_VIDEO_S = 10.0
@@ -51,11 +50,11 @@ def _picture(figure: Figure) -> str:
 def _video(run: Run, seconds: float, size: tuple[int, int] = SIZE) -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "gait.mp4")
-        record(run, path, seconds, size=size)
+        run.record(path, seconds, size=size)
         return _data_url("video/mp4", path.read_bytes())
 
 
-def _form_figures(gait: Gait) -> dict[str, float]:
+def _form_figures(gait: GaitResult) -> dict[str, float]:
     return {
         "foot slip (m for each m travelled)": gait.foot_slip,
         "lift of the lowest foot (leg lengths)": gait.foot_lift_legs,
@@ -67,8 +66,8 @@ def _form_figures(gait: Gait) -> dict[str, float]:
 
 def _title(run: Run) -> str:
     config = run.config
-    if not run.subject.robot:
-        return f"{run.subject.name}: {config.agent_name}, {run.steps} steps"
+    if not run.problem.robot:
+        return f"{run.problem.name}: {config.agent_name}, {run.steps} steps"
     return f"{run.robot.name}: {config.agent_name}, seed {config.seed}, {run.minutes:.4g} robot minutes"
 
 
@@ -80,7 +79,7 @@ def _run_section(run: Run) -> dict[str, Any]:
         "verdict": f"{run_verdict(run, result)} {run.engine_note}",
         "settings": run.folder.config.read_text("utf-8-sig"),
     }
-    if run.subject.robot:
+    if run.problem.robot:
         with run.make_test_env() as env:
             trace = trace_trial(env, run.policy)
             if env.task.limits_of(run.policy):
@@ -91,7 +90,7 @@ def _run_section(run: Run) -> dict[str, Any]:
         plots["Joint angles"] = gait_plots.joint_angles(run.robot, trace)
         if cells := gait_plots.critic_cells(run):
             plots["The critic's cells"] = cells
-        stress = saved_stress(run)
+        stress = run.folder.read_stress(run.steps)
         section |= {
             "video": _video(run, RUN_VIDEO_S),
             "repairs": run.robot.repairs,
@@ -100,18 +99,24 @@ def _run_section(run: Run) -> dict[str, Any]:
     return section | {"plots": {title: _picture(figure) for title, figure in plots.items()}}
 
 
+def _merit(result: Result) -> tuple[float, float]:
+    return (0, result["mean_return"]) if result.get("task") else (result["walks"], result["speed_m_s"])
+
+
+def _own_code(result: Result) -> set[str]:
+    """What must be imported to play it."""
+    return {name for name in (result["agent"], result.get("task", "")) if ":" in name}
+
+
 def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence[str]) -> list[dict[str, str]]:
-    bests = {
-        label: max(done, key=lambda run: (run["walks"], run["speed_m_s"]))
-        for label, runs in groups.items()
-        if (done := finished(runs))
-    }
-    fastest = sorted(bests.items(), key=lambda item: -item[1]["speed_m_s"])[:MAX_STUDY_VIDEOS]
-    shown = {label: best for label, best in fastest if ":" not in best["agent"] or best["agent"] in trusted}
+    bests = {label: max(done, key=_merit) for label, runs in groups.items() if (done := finished(runs))}
+    ranked = sorted(bests.items(), key=lambda item: _merit(item[1]), reverse=True)[:MAX_STUDY_VIDEOS]
+    shown = {label: best for label, best in ranked if _own_code(best) <= set(trusted)}
 
     def gait(label: str, best: Result) -> dict[str, str]:
-        run = Run(RunFolder.find(folder / best["run"]), best["agent"] if best["agent"] in trusted else None)
-        caption = f"{label}, seed {best['seed']}: {best['speed_m_s']:.3f} m/s"
+        run = Run(RunFolder.find(folder / best["run"]), best["agent"], task=best.get("task") or None)
+        figure = f"a return of {best['mean_return']:.4g}" if best.get("task") else f"{best['speed_m_s']:.3f} m/s"
+        caption = f"{label}, seed {best['seed']}: {figure}"
         return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, SMALL_VIDEO_SIZE)}
 
     with ThreadPoolExecutor(usable_cores()) as threads:  # drawing and encoding both release Python's lock
@@ -139,11 +144,11 @@ def _rendered(template: str, **context: Any) -> str:
     return templates.get_template(template).render(context)
 
 
-def write_page(out: Path, runs: Sequence[Run] = (), studies: Sequence[Path] = (), agents: Sequence[str] = ()) -> None:
-    """`agents` name the user's own code again, for the studies that were made with it."""
+def write_page(out: Path, runs: Sequence[Run] = (), studies: Sequence[Path] = (), trusted: Sequence[str] = ()) -> None:
+    """`trusted` names the user's own agents and tasks again, for the studies that were made with it."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report must be an .html file, not '{out}'.")
-    study_sections = [_study_section(folder, agents) for folder in studies]
+    study_sections = [_study_section(folder, trusted) for folder in studies]
     write_text(out, _rendered(REPORT, studies=study_sections, runs=[_run_section(run) for run in runs]))
 
 
@@ -154,6 +159,6 @@ def cell(run: Run) -> str:
         "cell.html",
         title=_title(run),
         verdict=f"{run_verdict(run, result)} {run.engine_note}",
-        video=run.subject.robot and _video(run, RUN_VIDEO_S, SMALL_VIDEO_SIZE),
+        video=run.problem.robot and _video(run, RUN_VIDEO_S, SMALL_VIDEO_SIZE),
         curve=_picture(learning_curve(run, result)),
     )

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from quadruped.files import replacing
-from quadruped.runs.run import Run
-from quadruped.runs.subjects import MeanReturn
-from quadruped.tasks.verdict import Gait
+from quadruped.run import Run
+from quadruped.runs.problems import MeanReturn
+from quadruped.tasks.verdict import GaitResult
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -38,14 +38,14 @@ def save_figure(figure: Figure, path: Path) -> None:
 
 def _column(run: Run, name: str) -> np.ndarray:
     """The places along the learning curve at which a progress column has a value, and those values."""
-    along = run.subject.curve.along
+    along = run.problem.curve.along
     points = [(row[along], row[name]) for row in run.progress if not np.isnan(row.get(name, np.nan))]
     return np.reshape(points, (-1, 2)).T
 
 
-def learning_curve(run: Run, result: Gait | MeanReturn) -> Figure:
+def learning_curve(run: Run, result: GaitResult | MeanReturn) -> Figure:
     """It ends at the `result` of the run's final test."""
-    curve = run.subject.curve
+    curve = run.problem.curve
     end = run.progress[-1][curve.along] if run.progress else 0.0
     snapshots = [point for point in _column(run, curve.tested).T if point[0] < end]
     tested = np.array([*snapshots, (end, result.numbers()[curve.tested.removeprefix("test_")])])
@@ -55,7 +55,7 @@ def learning_curve(run: Run, result: Gait | MeanReturn) -> Figure:
     if curve.walking is not None:
         axes.axhline(curve.walking, color="grey", ls=":", label="walking")
     axes.set(xlabel=curve.along_label, ylabel=curve.label)
-    axes.set_title(literal(f"{run.subject.name}, {run.config.agent_name}, seed {run.config.seed}"))
+    axes.set_title(literal(f"{run.problem.name}, {run.config.agent_name}, seed {run.config.seed}"))
     axes.legend(frameon=False)
     return figure
 

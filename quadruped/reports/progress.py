@@ -29,18 +29,15 @@ def _advance(bar: tqdm, done: int, text: str) -> None:
 class TrainingDisplay:
     """A progress bar, and how to go on if training is cut short."""
 
-    def __init__(self, watching: bool) -> None:
+    def __init__(self, trainer: Trainer, watching: bool) -> None:
+        self._trainer = trainer
         self._watching = watching
-        self._trainer: Trainer | None = None
 
     def __enter__(self) -> Self:
-        return self
-
-    def start(self, trainer: Trainer) -> None:
         """Say what is being trained, and follow the trainer's rows."""
-        self._trainer = trainer
+        trainer = self._trainer
         config = trainer.config
-        robot = trainer.subject.robot
+        robot = trainer.problem.robot
         print("\n".join(self._opening_lines(trainer)), flush=True)
         self._bar = progress_bar(config.total_steps, trainer.progress.steps)
 
@@ -53,11 +50,12 @@ class TrainingDisplay:
             _advance(self._bar, progress.steps, text)
 
         trainer.on_row = show
+        return self
 
     def _opening_lines(self, trainer: Trainer) -> list[str]:
-        config, robot = trainer.config, trainer.subject.robot
+        config, robot = trainer.config, trainer.problem.robot
         engine = f" in {ENGINE_TITLES[config.env.engine]}" if robot else ""
-        lines = [f"Training {config.agent_name} on {trainer.subject.name}{engine}, into {trainer.folder.path}"]
+        lines = [f"Training {config.agent_name} on {trainer.problem.name}{engine}, into {trainer.folder.path}"]
         if robot:
             lines += [f"- {line}" for line in robot.repairs]
             if not robot.stands:
@@ -67,8 +65,6 @@ class TrainingDisplay:
         return lines
 
     def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
-        if self._trainer is None:
-            return
         self._bar.update(self._trainer.progress.steps - self._bar.n)
         self._bar.close()
         if kind is not None and issubclass(kind, KeyboardInterrupt | OSError | RewardError):

@@ -14,9 +14,9 @@ from quadruped.reports.plots import new_figure, save_figure
 from quadruped.reports.progress import run_study_shown
 from quadruped.reports.state_merging import merging_figure, merging_table
 from quadruped.reports.study_plots import draw_curves, speed_ranking
+from quadruped.run import Run
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.playback import stride_shots
-from quadruped.runs.run import Run
 from quadruped.studies.index import Result
 from quadruped.studies.plan import plan
 from quadruped.studies.state_merging import state_merging

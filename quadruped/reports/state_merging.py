@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 
 from quadruped.grid_world import MOVES, SIZE
 from quadruped.reports.plots import band, new_figure
-from quadruped.studies.state_merging import BIN_EPISODES, METHODS, Outcome
+from quadruped.studies.state_merging import BIN_EPISODES, METHODS, SeedResult
 from quadruped.studies.statistics import bootstrap
 
 QUANTITIES = ("success rate", "residual entropy")
 STAGES = {"1-100": slice(0, 10), "101-200": slice(10, 20), "301-400": slice(30, 40)}  # of the bins
 
-Pairs = list[list[Outcome]]  # for each seed, an outcome for each method
+Pairs = list[list[SeedResult]]  # for each seed, an outcome for each method
 
 
 def _curves(pairs: Pairs) -> np.ndarray:
@@ -52,7 +52,7 @@ def _row(name: str, values: np.ndarray) -> dict[str, Any]:
     return {"figure": name, **means, "difference": difference, "95% low": low, "95% high": high}
 
 
-def _draw_map(axes: Any, outcome: Outcome) -> None:
+def _draw_map(axes: Any, outcome: SeedResult) -> None:
     numbers = np.unique(outcome.clusters, return_inverse=True)[1].reshape(SIZE, SIZE)
     axes.imshow(numbers * 7 % 20, cmap="tab20", alpha=0.55)
     for row, column in np.argwhere(np.diff(numbers, axis=0)):

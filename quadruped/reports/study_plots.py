@@ -27,11 +27,15 @@ def _walking_m_s(groups: Groups) -> float:
 
 
 def draw_curves(axes: Any, groups: Groups, along: str) -> None:
+    """Of the speed, or on a user's own task of the return."""
+    is_by_return = all(run.get("task") for runs in groups.values() for run in finished(runs))
     for label, runs in groups.items():
         if done := finished(runs):
-            band(axes, np.median(_curves(done, along), axis=0), bootstrap(_curves(done, "speed_m_s")), literal(label))
-    axes.axhline(_walking_m_s(groups), color="grey", ls=":")
-    axes.set_ylabel("speed (m/s)")
+            values = _curves(done, "mean_return" if is_by_return else "speed_m_s")
+            band(axes, np.median(_curves(done, along), axis=0), bootstrap(values), literal(label))
+    if not is_by_return:
+        axes.axhline(_walking_m_s(groups), color="grey", ls=":")
+    axes.set_ylabel("return" if is_by_return else "speed (m/s)")
     _log_time(axes, along)
 
 

@@ -3,30 +3,39 @@
 from collections.abc import Sequence
 
 from quadruped.agents.limits import Limits
+from quadruped.run import Run
 from quadruped.runs.gait_test import TRIAL_S
-from quadruped.runs.run import Run
-from quadruped.runs.subjects import MeanReturn
-from quadruped.tasks.verdict import Gait
+from quadruped.runs.problems import MeanReturn
+from quadruped.tasks.trace import TIME_UP
+from quadruped.tasks.verdict import GaitResult
 
 NOT_STANDING = "It does not stand. Check its masses, robot.torque and robot.stance."
 STILL_LEGS_S = 0.05
 STILL_RAD_S = 0.05
 
 
-def run_verdict(run: Run, result: Gait | MeanReturn) -> str:
-    """A run with the user's own reward was not asked to walk, so it is told first what it did."""
+def run_verdict(run: Run, result: GaitResult | MeanReturn) -> str:
+    """A run with the user's own reward or task was not asked to walk, so it is told first what it did."""
     if isinstance(result, MeanReturn):
         return f"Mean return without exploration: {result.mean_return:.4g}"
-    if not run.config.reward:
+    has_own_task = run.config.env.has_own_task
+    if not (run.config.reward or has_own_task):
         return verdict(result)
-    if run.has_reward:
-        opening = f"By your reward, its mean return is {result.mean_return:z.4g} in {TRIAL_S:g} s."
-    else:
+    if not run.has_reward:
         opening = f"It was trained on your reward; for its return, add --reward {run.config.reward}."
+    elif has_own_task:
+        opening = f"On your task, its mean return is {result.mean_return:z.4g}."
+    else:
+        opening = f"By your reward, its mean return is {result.mean_return:z.4g} in {TRIAL_S:g} s."
+    if has_own_task:
+        endings = [
+            f"{count} {name if name == TIME_UP else f'ended by {name!r}'}" for name, count in result.endings.items()
+        ]
+        opening += f" Of {sum(result.endings.values())} episodes, {_listed(endings)}."
     return f"{opening} {_movement(result)} By the gait test: {verdict(result)}"
 
 
-def verdict(gait: Gait) -> str:
+def verdict(gait: GaitResult) -> str:
     """Whether it walks, how fast, what is wrong, and in which world."""
     speed = f"{gait.speed_m_s:z.3f} m/s ({gait.speed_legs_s:z.2f} leg lengths a second)"
     if gait.clean:
@@ -39,7 +48,7 @@ def verdict(gait: Gait) -> str:
     return " ".join(filter(None, sentences))
 
 
-def obedience(gait: Gait, command: Sequence[float]) -> str:
+def obedience(gait: GaitResult, command: Sequence[float]) -> str:
     """What it made of a command."""
     made = "It falls." if gait.fell else f"It makes {_velocity(gait.forward_m_s, gait.sideways_m_s, gait.turn_rad_s)}."
     where = f"That is in {world_in_words(gait.world)}."
@@ -64,7 +73,7 @@ def world_in_words(settings: str) -> str:
     return f"a world with {settings}" if settings else "a perfect world"
 
 
-def _movement(gait: Gait) -> str:
+def _movement(gait: GaitResult) -> str:
     least_m_s = STILL_LEGS_S * gait.leg_length_m
     ways = [
         f"{positive if value > 0 else negative} at {abs(value):.3f} {unit}"

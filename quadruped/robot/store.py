@@ -17,63 +17,16 @@ from quadruped.robot.model import Body, Joint, Leg, Mirror, Robot, Shape
 
 MAX_INLINE_NUMBERS = 64
 
-# The names in the file, and the field that each fills. A field that is not listed is not stored.
-STORED: dict[Any, dict[str, str]] = {
-    Shape: {"kind": "kind", "pose": "pose", "size_m": "size_m", "vertices": "vertices", "faces": "faces", "rgb": "rgb"},
-    Body: {
-        "name": "name",
-        "mass_kg": "mass_kg",
-        "centre_m": "centre_m",
-        "inertia": "inertia",
-        "collisions": "collisions",
-        "visuals": "visuals",
-    },
-    Joint: {
-        "name": "name",
-        "parent": "parent",
-        "origin": "origin",
-        "axis": "axis",
-        "limits_rad": "limits_rad",
-        "torque_nm": "torque_nm",
-        "speed_rad_s": "speed_rad_s",
-        "damping_nm_s": "damping_nm_s",
-        "drive_rad_s": "drive_rad_s",
-        "spin_up_s": "spin_up_s",
-    },
-    Leg: {"joints": "joints", "tip_m": "tip_m", "length_m": "length_m"},
-    Mirror: {"order": "order", "sign": "sign"},
-    Robot: {
-        "bodies": "bodies",
-        "joints": "joints",
-        "legs": "legs",
-        "name": "name",
-        "source": "source",
-        "forward": "forward",
-        "up": "up",
-        "friction": "friction",
-        "servo_lag_s": "servo_lag_s",
-        "stance_rad": "stance_rad",
-        "low_rad": "low_rad",
-        "high_rad": "high_rad",
-        "mirror": "mirror",
-        "colliding_bodies": "colliding_bodies",
-        "wide_low_rad": "wide_low_rad",
-        "wide_high_rad": "wide_high_rad",
-        "wide_colliding_bodies": "wide_colliding_bodies",
-        "rate_factor": "rate_factor",
-        "bullet_rate_factor": "bullet_rate_factor",
-        "stands": "stands",
-        "repairs": "repairs",
-    },
-}
+# Each is stored as its fields, under their names.
+PARTS = (Shape, Body, Joint, Leg, Mirror, Robot)
 
 
 def save_robot(robot: Robot, folder: Path) -> None:
     meshes: Arrays = {}
 
     def encode(value: Any) -> Any:
-        if type(value) in STORED:
-            return {name: getattr(value, field) for name, field in STORED[type(value)].items()}
+        if type(value) in PARTS:
+            return vars(value)
         if value.size <= MAX_INLINE_NUMBERS:
             return value.tolist()
         key = f"array{len(meshes)}"
@@ -122,11 +75,11 @@ def _decoded(kind: Any, value: Any, meshes: Arrays) -> Any:
         return None if value is None else _decoded(typing.get_args(kind)[0], value, meshes)
     if kind is np.ndarray:
         return meshes[value] if isinstance(value, str) else np.array(value)
-    if kind in STORED:
-        if odd := STORED[kind].keys() ^ value.keys():
-            raise FormatError(f"'{min(odd)}' is missing or unknown")
+    if kind in PARTS:
         kinds = {field.name: field.type for field in dataclasses.fields(kind)}
-        return kind(**{field: _decoded(kinds[field], value[name], meshes) for name, field in STORED[kind].items()})
+        if odd := kinds.keys() ^ value.keys():
+            raise FormatError(f"'{min(odd)}' is missing or unknown")
+        return kind(**{name: _decoded(inner, value[name], meshes) for name, inner in kinds.items()})
     if typing.get_origin(kind) is tuple:
         return tuple(_decoded(typing.get_args(kind)[0], item, meshes) for item in value)
     if typing.get_origin(kind) is typing.Literal:

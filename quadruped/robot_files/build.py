@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from quadruped.errors import InputError
-from quadruped.physics import engine_named
 from quadruped.robot.model import Mechanism, Robot
 from quadruped.robot_files import calibrate
 from quadruped.robot_files.bodies import joined, with_sound_inertia
 from quadruped.robot_files.bullet_rate import bullet_rate_factor
 from quadruped.robot_files.legs import leg_joint_names, refuse_linkages_and_bipeds, with_legs
-from quadruped.robot_files.masses import with_sound_masses
+from quadruped.robot_files.masses import weighing, with_sound_masses
 from quadruped.robot_files.mirror import find_mirror
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.orientation import upright
@@ -29,10 +28,9 @@ FRICTIONS = (0.1, 1.0)  # what a foot can really have on a floor
 ROUNDING_RAD = 1e-3
 
 
-def build_robot(path: Path, overrides: Overrides, engine_name: str) -> Robot:
+def build_robot(path: Path, overrides: Overrides, engine: str) -> Robot:
     """Read, repair and calibrate a robot. Raises InputError, with the cause and the fix, if that cannot be done."""
     notes = Notes()
-    engine = engine_named(engine_name)
     description = read_description(path, overrides, notes)
     try:
         mechanism, forward, up = upright(_mechanism(description, overrides, notes), overrides, notes)
@@ -67,7 +65,7 @@ def build_robot(path: Path, overrides: Overrides, engine_name: str) -> Robot:
         notes.add(
             f"Its links are so light that they would tremble, so its physics takes {robot.rate_factor} times the steps"
         )
-    if engine_name == "bullet":
+    if engine == "bullet":
         robot = replace(robot, bullet_rate_factor=bullet_rate_factor(robot))
     robot, overlapping = calibrate.with_self_collision(engine, robot)
     for a, b in sorted(overlapping):
@@ -102,8 +100,8 @@ def _mechanism(description: Description, overrides: Overrides, notes: Notes) -> 
             raise InputError(f"the link '{body.name}' has no shape, so it cannot touch the ground. Add a <collision>.")
     mechanism = with_sound_masses(mechanism, overrides.mass, notes)
     bodies = [with_sound_inertia(body, mechanism.mass_kg, mechanism.leg_length_m, notes) for body in mechanism.bodies]
-    weighed = replace(mechanism, bodies=tuple(bodies))
-    return with_sound_masses(weighed, overrides.mass, Notes())  # massless links have been given a little
+    mechanism = replace(mechanism, bodies=tuple(bodies))
+    return weighing(mechanism, overrides.mass) if overrides.mass else mechanism
 
 
 def _first_look(description: Description, free: set[str], held_rad: Mapping[str, float]) -> Mechanism:

@@ -11,10 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from quadruped.physics import MOST_TROTTING_HZ, default_iterations, engine_named, trotting_hz
+from quadruped.physics import MOST_TROTTING_HZ, simulate, trotting_hz
 from quadruped.physics.controller import FRAME_S
 from quadruped.physics.interface import Conditions
-from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
 SHAKES = 12
@@ -47,11 +46,10 @@ def _shakes_rad(robot: Robot) -> np.ndarray:
 
 
 def _turns_rad(robot: Robot, hz: int) -> np.ndarray:
-    height_m = -float(Kinematics(robot).lowest_m(robot.stance_rad).min())
     turns_rad = []
-    with closing(engine_named("bullet").simulate(robot, 1 / hz, False, default_iterations(robot))) as physics:
+    with closing(simulate("bullet", robot, 1 / hz)) as physics:
         for commands_rad in _shakes_rad(robot):
-            physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
-            physics.advance(commands_rad.repeat(round(hz * FRAME_S), axis=0))
-            turns_rad.append(physics.state().heading_rad)
+            physics.reset(robot.stance_rad, Conditions.nominal(robot))
+            physics.advance(commands_rad.repeat(round(hz * FRAME_S), axis=0)[None])
+            turns_rad.append(physics.configuration().heading_rad)
     return np.array(turns_rad)

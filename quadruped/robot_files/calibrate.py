@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from quadruped import defaults
-from quadruped.physics import Engine, default_hz, default_iterations
+from quadruped.physics import default_hz, engine_named, simulate
 from quadruped.physics.controller import Controller, Easing, Timing
 from quadruped.physics.footing import Footing
-from quadruped.physics.interface import FIRST_ANGLE, Conditions
+from quadruped.physics.interface import Conditions
 from quadruped.physics.servo import BAND_RAD
+from quadruped.physics.track import Track
 from quadruped.robot.geometry import Y, Z
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
@@ -110,9 +111,9 @@ def _extreme_actions(robot: Robot, count: int) -> np.ndarray:
 class Rig:
     """A simulation in which stances and ranges of one mechanism are tried."""
 
-    def __init__(self, engine: Engine, robot: Robot) -> None:
+    def __init__(self, engine: str, robot: Robot) -> None:
         self._timing = Timing(defaults.PERIOD_S, default_hz(robot))
-        self._physics = engine.simulate(robot, self._timing.step_s, False, default_iterations(robot))
+        self._physics = simulate(engine, robot, self._timing.step_s)
         self._footing = Footing(robot)
 
     def stands(self, robot: Robot) -> bool:
@@ -121,9 +122,9 @@ class Rig:
             return False
         self._start(robot)
         for _ in range(round(STANDING_S / defaults.PERIOD_S)):
-            footfalls = self._footing.measure(self._hold(robot.stance_rad), None)
-        state = self._physics.state()
-        is_on_its_feet = footfalls.feet_down[-1].any() and not footfalls.others_down[-1].any()
+            footfalls, _ = self._footing.measure(self._hold(robot.stance_rad), self._physics.ground)
+        state = self._physics.configuration()
+        is_on_its_feet = footfalls.feet_down[0, -1].any() and not footfalls.others_down[0, -1].any()
         # A servo that is so far from its target gives all that it has, and an end stop or friction does the rest.
         has_given_way = np.abs(state.angles_rad - robot.stance_rad).max() >= BAND_RAD
         return bool(state.tilt_rad < STANDING_TILT_RAD and is_on_its_feet and not has_given_way)
@@ -135,7 +136,7 @@ class Rig:
             for _ in range(SETTLING_ACTIONS):
                 self._hold(robot.stance_rad)
             track = self._hold(robot.stance_rad)
-            changes_rad = np.diff(track[:, FIRST_ANGLE : FIRST_ANGLE + len(robot.joints)], axis=0)
+            changes_rad = np.diff(track.angles_rad[0], axis=0)
             if (np.abs(changes_rad).sum(axis=0) - np.abs(changes_rad.sum(axis=0))).max() > TREMBLE_RAD:
                 return True
         return False
@@ -146,10 +147,9 @@ class Rig:
         kneeling = 0.0  # in actions
         self._start(robot)
         for action in _extreme_actions(robot, TRIAL_ACTIONS):
-            track = self._hold(robot.angles_rad(action))
-            footfalls = self._footing.measure(track, None)
-            kneeling += footfalls.others_down.any(axis=1).mean()
-            if footfalls.has_fallen(track) or self._physics.has_diverged:
+            footfalls, fell = self._footing.measure(self._hold(robot.angles_rad(action)), self._physics.ground)
+            kneeling += footfalls.others_down.any(axis=2).mean()
+            if fell[0] or self._physics.has_diverged[0]:
                 falls += 1
                 self._start(robot)
             if falls > TRIAL_FALLS_ALLOWED or kneeling > KNEELING_SHARE_ALLOWED * TRIAL_ACTIONS:
@@ -160,15 +160,15 @@ class Rig:
         self._physics.close()
 
     def _start(self, robot: Robot) -> None:
-        height_m = -float(Kinematics(robot).lowest_m(robot.stance_rad).min())
-        self._physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
-        self._controller = Controller(Easing.for_poses(robot), self._timing, robot.stance_rad)
+        self._physics.reset(robot.stance_rad, Conditions.nominal(robot))
+        self._controller = Controller(Easing.for_poses(robot), self._timing)
+        self._controller.reset(robot.stance_rad)
 
-    def _hold(self, targets_rad: np.ndarray) -> np.ndarray:
-        return self._physics.advance(self._controller.commands_rad(targets_rad))
+    def _hold(self, targets_rad: np.ndarray) -> Track:
+        return self._physics.advance(self._controller.commands_rad(targets_rad[None]))
 
 
-def steady_rate_factor(engine: Engine, robot: Robot) -> int:
+def steady_rate_factor(engine: str, robot: Robot) -> int:
     """The least at which the solver keeps up with the robot's lightest links."""
     for factor in RATE_FACTORS[:-1]:
         with closing(Rig(engine, replace(robot, rate_factor=factor))) as rig:
@@ -177,7 +177,7 @@ def steady_rate_factor(engine: Engine, robot: Robot) -> int:
     return RATE_FACTORS[-1]
 
 
-def calibrated(engine: Engine, candidates: list[Robot], given_ranges: Callable[[Robot], Ranges]) -> tuple[int, Robot]:
+def calibrated(engine: str, candidates: list[Robot], given_ranges: Callable[[Robot], Ranges]) -> tuple[int, Robot]:
     """Of robots that differ in stance, the first that stands, with the widest range that is safe."""
     factor = steady_rate_factor(engine, with_range(candidates[0], candidates[0].stance_rad, REACHES_RAD[-1], {}))
     candidates = [replace(robot, rate_factor=factor) for robot in candidates]
@@ -194,14 +194,15 @@ def calibrated(engine: Engine, candidates: list[Robot], given_ranges: Callable[[
     return standing or 0, ranged
 
 
-def with_self_collision(engine: Engine, robot: Robot) -> tuple[Robot, set[tuple[int, int]]]:
+def with_self_collision(engine: str, robot: Robot) -> tuple[Robot, set[tuple[int, int]]]:
     """The robot with the pairs that can meet made solid, and the pairs left out as they overlap at rest."""
     margin_m = NEAR_SHARE * robot.leg_length_m
-    overlapping = engine.touching_bodies(robot, robot.stance_rad[None], margin_m)
+    touching_bodies = engine_named(engine).touching_bodies
+    overlapping = touching_bodies(robot, robot.stance_rad[None], margin_m)
 
     def colliding(ranged: Robot) -> tuple[tuple[int, int], ...]:
         poses_rad = ranged.angles_rad(_extreme_actions(robot, SAMPLED_POSES))
-        return tuple(sorted(engine.touching_bodies(robot, poses_rad, margin_m) - overlapping))
+        return tuple(sorted(touching_bodies(robot, poses_rad, margin_m) - overlapping))
 
     return replace(
         robot, colliding_bodies=colliding(robot), wide_colliding_bodies=colliding(robot.widened())

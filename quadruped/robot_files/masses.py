@@ -18,7 +18,7 @@ SHORT_LEG_M = 0.04
 
 
 def with_sound_masses(mechanism: Mechanism, given_kg: float | None, notes: Notes) -> Mechanism:
-    """Every body's mass is scaled to the given total. If the file's cannot be real, the total is spread by volume."""
+    """If the file's masses cannot be real, the given total is spread by volume."""
     volumes_m3 = np.array([sum(map(_box_m3, body.collisions or body.visuals)) for body in mechanism.bodies])
     volume_m3 = float(volumes_m3.sum())
     fault = _fault(mechanism.mass_kg, volume_m3)
@@ -34,11 +34,16 @@ def with_sound_masses(mechanism: Mechanism, given_kg: float | None, notes: Notes
             f"If it is right, its legs of {mechanism.leg_length_m:.3g} m are not: set robot.scale."
         )
     if not fault:
-        factor = given_kg / mechanism.mass_kg
-        bodies = [replace(b, mass_kg=factor * b.mass_kg, inertia=factor * b.inertia) for b in mechanism.bodies]
-    else:
-        notes.add("The file's masses cannot be real, so robot.mass is spread over the links by their volume")
-        bodies = [_filled(body, given_kg * part_m3 / volume_m3) for body, part_m3 in zip(mechanism.bodies, volumes_m3)]
+        return mechanism
+    notes.add("The file's masses cannot be real, so robot.mass is spread over the links by their volume")
+    bodies = [_filled(body, given_kg * part_m3 / volume_m3) for body, part_m3 in zip(mechanism.bodies, volumes_m3)]
+    return replace(mechanism, bodies=tuple(bodies))
+
+
+def weighing(mechanism: Mechanism, total_kg: float) -> Mechanism:
+    """With every body's mass scaled alike."""
+    factor = total_kg / mechanism.mass_kg
+    bodies = [replace(b, mass_kg=factor * b.mass_kg, inertia=factor * b.inertia) for b in mechanism.bodies]
     return replace(mechanism, bodies=tuple(bodies))
 
 

@@ -7,9 +7,9 @@ class Notes:
     def __init__(self) -> None:
         self._subjects: dict[str, dict[str, None]] = {}
 
-    def add(self, note: str, subject: str = "") -> None:
-        """Record `note`, about the link, joint or file `subject`."""
-        self._subjects.setdefault(note, {})[subject] = None
+    def add(self, note: str, problem: str = "") -> None:
+        """Record `note`, about the link, joint or file `problem`."""
+        self._subjects.setdefault(note, {})[problem] = None
 
     def lines(self) -> tuple[str, ...]:
         lines = []

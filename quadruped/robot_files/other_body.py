@@ -6,7 +6,6 @@ from typing import Any
 
 from quadruped import defaults
 from quadruped.errors import InputError
-from quadruped.physics import engine_named
 from quadruped.robot.model import Robot
 from quadruped.robot_files.calibrate import with_self_collision
 from quadruped.robot_files.load import RobotLike, load_robot
@@ -40,4 +39,4 @@ def other_body(robot: RobotLike, trained: Robot, settings: Mapping[str, Any]) ->
     )
     if any(joint.parent > index for index, joint in enumerate(reordered.joints)):
         raise InputError(f"The joints of {body.name} are not chained as those of {trained.name} are. Train a new run.")
-    return with_self_collision(engine_named(defaults.ENGINE), reordered)[0]
+    return with_self_collision(defaults.ENGINE, reordered)[0]

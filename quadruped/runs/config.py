@@ -9,7 +9,7 @@ from pydantic import Field
 
 from quadruped import defaults
 from quadruped.agents.registry import AGENTS
-from quadruped.env import EnvSettings, QuadrupedEnv
+from quadruped.env_settings import EnvSettings
 from quadruped.errors import InputError
 from quadruped.files import FORMAT
 from quadruped.paths import user_path
@@ -24,6 +24,8 @@ AGENT_DEFAULTS = {"cpg": {"minutes": defaults.CPG_MINUTES, "env": {"task": "driv
 BUDGETS = {"minutes", "steps"}
 ROBOT_ONLY = ("minutes", "reward", "robot", "env", "world")
 OWN_ENVIRONMENTS = ("quadruped:Quadruped-v0", "quadruped:GridWorld-v0")
+# The settings that can name a user's code, by the option that names it again.
+CODE_KEYS = {"--agent": "agent.name", "--reward": "reward", "--task": "env.task", "--env": "gymnasium_id"}
 NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
 
 
@@ -74,12 +76,12 @@ class RunConfig(Settings):
         """The robot's or the agent's settings, without its name."""
         return {key: value for key, value in getattr(self, table).items() if key != NAME_KEYS[table]}
 
-    def resolved_for(self, agent: object, env: object) -> "RunConfig":
-        """With the defaults that they chose, so that later releases do not change a run."""
-        update: dict[str, Any] = {"env": env.settings} if isinstance(env, QuadrupedEnv) else {}
-        if isinstance(chosen := getattr(agent, "settings", None), Settings):
-            update["agent"] = self.agent | chosen.model_dump(mode="json")
-        return self.model_copy(update=update)
+    def with_defaults_of(self, agent: object) -> "RunConfig":
+        """With the settings that the agent has chosen, so that later releases do not change a run."""
+        chosen = getattr(agent, "settings", None)
+        if not isinstance(chosen, Settings):
+            return self
+        return self.model_copy(update={"agent": self.agent | chosen.model_dump(mode="json")})
 
     def as_saved(self) -> dict[str, Any]:
         """With only the budget that holds."""
@@ -95,13 +97,14 @@ class RunConfig(Settings):
 
     def code_names(self) -> dict[str, str]:
         """What in this config would import code, by the option that names it."""
-        is_code = {
-            "--agent": self.agent_name not in AGENTS,
-            "--reward": bool(self.reward),
-            "--env": ":" in (self.gymnasium_id or "") and self.gymnasium_id not in OWN_ENVIRONMENTS,
+        has_own_environment = ":" in (self.gymnasium_id or "") and self.gymnasium_id not in OWN_ENVIRONMENTS
+        names = {
+            "--agent": None if self.agent_name in AGENTS else self.agent_name,
+            "--reward": self.reward,
+            "--task": self.env.task if self.env.has_own_task else None,
+            "--env": self.gymnasium_id if has_own_environment else None,
         }
-        names = {"--agent": self.agent_name, "--reward": self.reward, "--env": self.gymnasium_id}
-        return {option: str(name) for option, name in names.items() if is_code[option]}
+        return {option: name for option, name in names.items() if name}
 
     def require_named(self, named: Mapping[str, str | None], *options: str) -> None:
         """Refuse to import code that only a run's own files have named."""

@@ -2,11 +2,13 @@
 
 import csv
 import itertools
+import json
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tomli_w
@@ -164,9 +166,21 @@ class RunFolder:
         saved = _read_column(self.progress, "mean_reward")
         for values in state["progress.rows"].tolist():
             row = dict(zip(state["progress.columns"].tolist(), values))
-            reward = row["mean_reward"]
+            reward: float = row["mean_reward"]
             if not math.isclose(saved.get(row["steps"], reward), reward, abs_tol=SPREADSHEET_ROUNDING, rel_tol=1e-3):
                 raise FormatError(f"its learning curve is not that of {self.progress.name}")
+
+    def write_stress(self, result: dict[str, Any], steps: int) -> None:
+        with suppress(OSError):  # a run that cannot be written to can still be tested
+            write_text(self.stress, json.dumps(result | {"steps": steps, "format": FORMAT}))
+
+    def read_stress(self, steps: int) -> dict[str, Any] | None:
+        """The last stress test, if it was made after so many steps of training, and in today's physics."""
+        try:
+            result: dict[str, Any] = json.loads(self.stress.read_bytes())
+            return result if (result["steps"], result["format"]) == (steps, FORMAT) else None
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
 
     def snapshot(self, steps: int) -> Path:
         return self.path / "snapshots" / f"{steps}.npz"

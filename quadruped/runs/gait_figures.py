@@ -22,7 +22,7 @@ def cycle_length(actions: np.ndarray, period_s: float) -> int:
 
 def cadence_hz(trace: Trace) -> float:
     """The frequency at which the joints swing most, or NaN if they hardly move."""
-    swings_rad = trace.angles_rad() - trace.angles_rad().mean(axis=0)
+    swings_rad = trace.track().angles_rad - trace.track().angles_rad.mean(axis=0)
     if swings_rad.std(axis=0).max() < LEAST_SWING_RAD:
         return np.nan
     count = len(swings_rad)
@@ -41,5 +41,5 @@ def stride_figures(robot: Robot, trace: Trace) -> dict[str, float]:
         "stride length (m)": float(distance_m * np.nan_to_num(stride_s) / settled.duration_s),
         "stride time (s)": stride_s,
         "duty factor": float(settled.footfalls().feet_down.mean()),
-        "cost of transport": float(settled.total("work") / (robot.mass_kg * GRAVITY_M_S2) * per_metre),
+        "cost of transport": float(settled.effort().work_j / (robot.mass_kg * GRAVITY_M_S2) * per_metre),
     }

@@ -5,22 +5,26 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from quadruped.agents.policies import policy_arrays
-from quadruped.agents.protocol import Agent, Lesson
+from quadruped.agents.protocol import OwnLoopLearner, TrialLearner
+from quadruped.agents.registry import make_agent
 from quadruped.agents.transition import Transition
-from quadruped.errors import HeldOpenError
+from quadruped.errors import HeldOpenError, InputError
 from quadruped.files import prefixed, section, write_csv
+from quadruped.robot.store import save_robot
 from quadruped.runs.config import RunConfig
-from quadruped.runs.folder import RunFolder, reading
+from quadruped.runs.folder import RunFolder, file_name, reading
 from quadruped.runs.origin import origin_of
+from quadruped.runs.problems import MeanReturn, Problem
 from quadruped.runs.progress import Progress, is_row_step, snapshot_steps
-from quadruped.runs.subjects import Env, MeanReturn, Subject
-from quadruped.tasks.verdict import Gait
+from quadruped.tasks.verdict import GaitResult
 
 CHECKPOINT_INTERVAL_S = 2.0  # on the clock
 
@@ -50,38 +54,67 @@ def episode_seed(seed: int, episode: int) -> int:
     return int(np.random.SeedSequence([seed, episode]).generate_state(1)[0])
 
 
-class Stage(NamedTuple):
-    """A subject's open environments."""
-
-    subject: Subject
-    env: Env
-    test_env: Env
-
-
 class Trainer:
-    def __init__(self, config: RunConfig, folder: RunFolder, agent: Agent, stage: Stage) -> None:
-        self.config = config
-        self.folder = folder
-        self.agent = agent
-        self.subject, self.env, self.test_env = stage
-        self.progress = Progress(self.subject.robot, config.env.action_s)
-        self._origin = origin_of(config, self.subject.robot)
+    """`begin` a run or `resume` one, and then `run` it. Leaving it closes its environments and frees its folder."""
+
+    def __init__(self, config: RunConfig, problem: Problem, agent: str | type | None = None) -> None:
+        """`agent` stands in for the config's name. Raises InputError, with nothing written, for what is refused."""
+        self.problem = problem
+        with ExitStack() as stack:
+            self.env = stack.enter_context(problem.make_env())
+            self._test_env = stack.enter_context(problem.make_env())
+            settings = config.settings_of("agent")
+            self.agent = make_agent(agent or config.agent_name, problem.task_spec(self.env), config.seed, settings)
+            # One BLAS thread is the fastest at these sizes, and gives the same bits on any number of cores.
+            stack.enter_context(threadpool_limits(1))
+            self._stack = stack.pop_all()
+        self.config = config = problem.resolved(config.with_defaults_of(self.agent), self.env)
+        self.progress = Progress(problem.robot, config.env.action_s)
+        self.on_row: OnRow = lambda progress: None
+        self._origin = origin_of(config, problem.robot)
         self._period_s = config.env.action_s
         self._total_steps = config.total_steps
-        self.on_row: OnRow = lambda progress: None
         self._actions: list[Any] = []  # since the reset; replaying them restores the environment
-        self._tested: dict[tuple[int, int], Gait | MeanReturn] = {}  # the last test, by its step and trials
+        self._tested: dict[tuple[int, int], GaitResult | MeanReturn] = {}  # the last test, by its step and trials
         self._clock_s: dict[int, float] = {0: 0.0}
         self._saved_at = self._started_at = time.perf_counter()
 
-    def restore(self) -> None:
-        """Take up the run where its folder has it."""
-        state = self.folder.read_state(self.folder.state, self._origin)
-        with reading(self.folder.state):
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def begin(self, out: Path | None) -> None:
+        """Start a run in a new folder: `out`, or one under runs/."""
+        name = f"{file_name(self.problem.name)}-{file_name(self.config.agent_name)}-seed{self.config.seed}"
+        self.folder = RunFolder.create(out, name)
+        self._stack.enter_context(self.folder.locked())
+        self.folder.refuse_if_used()
+        self.save()  # first, since it is what marks the folder's files as ours
+        if self.problem.robot:
+            save_robot(self.problem.robot, self.folder.robot)
+        self.folder.write_config(self.config)
+
+    def resume(self, folder: RunFolder) -> None:
+        """Take up a run where its folder has it."""
+        config = self.config
+        if isinstance(self.agent, OwnLoopLearner):
+            raise InputError(
+                f"{config.agent_name} keeps its own training loop, and cannot be resumed. Start a new run."
+            )
+        self.folder = folder
+        self._stack.enter_context(folder.locked())
+        state = folder.read_state(folder.state, self._origin)
+        with reading(folder.state):
             self.agent.restore(section("agent", state))
             self.progress.restore(section("progress", state))
             self._actions = list(state["actions"])
-        self._clock_s |= {steps: s for steps, s in self.folder.read_clock_s().items() if steps <= self.progress.steps}
+        if (steps := self.progress.steps) > config.total_steps:
+            done = f"{steps} steps" if config.steps else f"{steps / config.steps_per_minute:g} minutes"
+            raise InputError(f"{folder.path} has already trained for {done}. The budget is a total: give a larger one.")
+        self._clock_s |= {at: s for at, s in folder.read_clock_s().items() if at <= steps}
+        folder.write_config(config)
 
     def run(self) -> None:
         """Train until the budget is spent. Ctrl-C saves, and is then raised."""
@@ -95,7 +128,7 @@ class Trainer:
                 self._record(transition)
                 return self.progress.steps < self._total_steps and not interrupted.is_set()
 
-            if hasattr(self.agent, "run_own_loop"):
+            if isinstance(self.agent, OwnLoopLearner):
                 self.agent.run_own_loop(self.env, lambda transition: record(self._with_motion(transition)))
             elif self.progress.steps < self._total_steps:
                 self._loop(record)
@@ -109,35 +142,35 @@ class Trainer:
 
     def _loop(self, record: Callable[[Transition], bool]) -> None:
         env, agent = self.env, self.agent
-        observation = self._reset(self.progress.episodes)
+        asker = agent if isinstance(agent, TrialLearner) else None
+        observation = self._reset(self.progress.episodes, asker)
         for action in self._actions:
             observation = env.step(action)[0]
         while True:
             action = agent.act(observation)
             self._actions.append(np.array(action)[()])
             next_observation, reward, terminated, truncated, info = env.step(action)
-            motion = self.subject.motion(env)
+            motion = self.problem.motion(env)
             transition = Transition(
                 observation, action, float(reward), next_observation, terminated, truncated, info, motion
             )
             agent.learn(transition)
-            if getattr(agent, "lesson", None) is not self._lesson and not transition.ends_episode:
+            if asker and asker.is_trial_over and not transition.ends_episode:
                 transition = transition._replace(truncated=True)
             if transition.ends_episode:
                 self._actions.clear()
-                next_observation = self._reset(self.progress.episodes + 1)
+                next_observation = self._reset(self.progress.episodes + 1, asker)
             if not record(transition):
                 return
             observation = next_observation
 
-    def _reset(self, episode: int) -> Any:
-        """Begin an episode, which is the agent's lesson if it has one, and return the first observation."""
-        self._lesson = getattr(self.agent, "lesson", None)
-        options = {"lesson": self._lesson} if isinstance(self._lesson, Lesson) else None
+    def _reset(self, episode: int, asker: TrialLearner | None) -> Any:
+        """Begin an episode, which is the agent's trial if it asks for one, and return the first observation."""
+        options = {"trial": asker.ask()} if asker else None
         return self.env.reset(seed=episode_seed(self.config.seed, episode), options=options)[0]
 
     def _with_motion(self, transition: Transition) -> Transition:
-        return transition._replace(motion=self.subject.motion(self.env))
+        return transition._replace(motion=self.problem.motion(self.env))
 
     def _record(self, transition: Transition) -> None:
         progress = self.progress
@@ -161,15 +194,15 @@ class Trainer:
         self.folder.write_state(self.folder.snapshot(self.progress.steps), self._origin, arrays)
         if not trials:
             return {}
-        result = self.subject.test(self.test_env, policy, trials)
+        result = self.problem.test(self._test_env, policy, trials)
         self._tested = {(self.progress.steps, trials): result}
         return {name: float(value) for name, value in result.numbers().items()}
 
-    def final_test(self) -> Gait | MeanReturn:
+    def final_test(self) -> GaitResult | MeanReturn:
         """The full test of the policy as it is now, unless the last snapshot has just had it."""
-        trials = self.subject.test_trials
+        trials = self.problem.test_trials
         made = self._tested.get((self.progress.steps, trials))
-        return made or self.subject.test(self.test_env, self.agent.policy(), trials)
+        return made or self.problem.test(self._test_env, self.agent.policy(), trials)
 
     def save(self) -> list[str]:
         """state.npz alone decides where a run is. The tables are derived from it, for people to read.
@@ -177,8 +210,7 @@ class Trainer:
         Returns the names of any that could not be replaced, since someone is reading them.
         """
         progress = self.progress
-        self._saved_at = time.perf_counter()
-        clock_s = {progress.steps: self._saved_at - self._started_at} | self._clock_s
+        clock_s = {progress.steps: time.perf_counter() - self._started_at} | self._clock_s
         self.folder.write_state(
             self.folder.state,
             self._origin,

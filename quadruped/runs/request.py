@@ -12,12 +12,12 @@ from quadruped.errors import InputError
 from quadruped.physics import is_installed
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import BUNDLED, RobotLike, load_robot
-from quadruped.runs.config import BUDGETS, RunConfig, expanded, with_paths_from
+from quadruped.runs.config import BUDGETS, CODE_KEYS, RunConfig, expanded, with_paths_from
 from quadruped.runs.folder import RunFolder
+from quadruped.runs.problems import Problem, problem_of, reward_function
 from quadruped.settings import dotted, merged, nested, read_toml
-from quadruped.tasks.step import Reward
-
-CODE_OPTIONS = {"--agent": "agent.name", "--reward": "reward", "--env": "gymnasium_id"}
+from quadruped.tasks.registry import TaskLike, task_class, task_name
+from quadruped.tasks.state import Reward
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Request:
     robot: RobotLike | None
     agent: str | type | None
     reward: Reward | str | None
+    task: TaskLike | None
     options: Mapping[str, Any]  # the other ones, as in a config; None where one is not given
     settings: Mapping[str, Any]  # of --set
     file: Path | None  # of --config
@@ -34,17 +35,25 @@ class Request:
     @cached_property
     def config(self) -> RunConfig:
         """Raises InputError if it is refused."""
-        chosen = self._continued(self.resumed) if self.resumed else RunConfig.from_layers(*self._located_layers())
-        if self.resumed or self._repeated or "format" in self._in_file:
-            chosen.require_named(self._named_code(), *CODE_OPTIONS)
+        if self.resumed:
+            return self._continued(self.resumed)
+        chosen = RunConfig.from_layers(*self._layers)
+        if self._repeated or "format" in self._in_file:
+            self._require_named(chosen)
+        if self.out:
+            RunFolder(self.out).refuse_if_used()
         return chosen
 
-    def load_robot(self) -> Robot:
+    def problem(self) -> Problem:
+        """It loads the robot, and imports the user's reward."""
+        return problem_of(self.config, self._load_robot, reward_function(self.reward or self.config.reward), self.task)
+
+    def _load_robot(self) -> Robot:
         if self.resumed:
             return self.resumed.read_robot()
         robot: RobotLike = self.robot if isinstance(self.robot, Robot) else self.config.robot_file
         is_lost = isinstance(robot, str) and robot not in BUNDLED and not Path(robot).is_file()
-        if is_lost and self._repeated and not self._typed.get("robot"):
+        if is_lost and self._repeated and "robot.file" not in self._typed:
             return self._repeated.read_robot()
         return load_robot(robot, self.config.settings_of("robot"))
 
@@ -58,31 +67,30 @@ class Request:
         folder = RunFolder(self.file.parent) if self.file else None
         return folder if folder and folder.config == self.file and folder.state.is_file() else None
 
-    @property
+    @cached_property
     def _layers(self) -> list[dict[str, Any]]:
         """The file, the settings and the options, of which each wins over the last."""
         names = {
             "robot": self.robot.source if isinstance(self.robot, Robot) else self.robot and os.fspath(self.robot),
             "agent": self.agent and code_name(self.agent),
             "reward": self.reward and code_name(self.reward),
+            "env": {"task": self.task and task_name(self.task)},
         }
-        return [expanded(layer) for layer in (self._in_file, nested(self.settings), {**names, **self.options})]
-
-    def _located_layers(self) -> list[dict[str, Any]]:
-        in_file, settings, options = self._layers
+        options = merged(names, self.options)
         return [
-            with_paths_from(self.file.parent if self.file else Path(), in_file),
-            with_paths_from(Path(), settings),
-            options if isinstance(self.robot, Robot) else with_paths_from(Path(), options),
+            with_paths_from(self.file.parent if self.file else Path(), self._in_file),
+            with_paths_from(Path(), nested(self.settings)),
+            expanded(options) if isinstance(self.robot, Robot) else with_paths_from(Path(), options),
         ]
 
-    @property
+    @cached_property
     def _typed(self) -> dict[str, Any]:
-        return merged(*self._layers[1:])
+        """What the user has given in person, by dotted keys."""
+        typed: dict[str, Any] = dotted(merged(*self._layers[1:]))
+        return typed
 
-    def _named_code(self) -> dict[str, Any]:
-        typed = dotted(self._typed)
-        return {option: typed.get(key) for option, key in CODE_OPTIONS.items()}
+    def _require_named(self, config: RunConfig) -> None:
+        config.require_named({option: self._typed.get(key) for option, key in CODE_KEYS.items()}, *CODE_KEYS)
 
     def _continued(self, folder: RunFolder) -> RunConfig:
         """The run's config with a new budget, or with an engine in place of one that is not installed."""
@@ -91,15 +99,21 @@ class Request:
         if self.out and self.out.resolve() != folder.path.resolve():
             raise InputError("--resume continues a run in its own folder. Leave out --out, or resume a copy.")
         before = folder.read_config()
-        engine = dotted(self._typed).get("env.engine")
+        self._require_named(before)
+        engine = self._typed.get("env.engine")
         if engine and not is_installed(before.env.engine):
-            before = before.model_copy(update={"env": before.env.in_engine(engine, folder.read_robot())})
-        after = RunConfig.from_layers(before.as_saved(), *self._located_layers())
-        if after.robot != before.robot:  # earlier releases saved paths as they were typed
-            after = RunConfig.from_layers(before.as_saved(), *self._layers)
+            moved = before.env.in_engine(engine, folder.read_robot(), task_class(self.task or before.env.task))
+            before = before.model_copy(update={"env": moved})
+        after = RunConfig.from_layers(before.as_saved(), *self._layers)
+        if _located(after.robot) == _located(before.robot):  # earlier releases saved paths as they were typed
+            after = after.model_copy(update={"robot": before.robot})
         for name in RunConfig.model_fields.keys() - BUDGETS:
             if getattr(before, name) != getattr(after, name):
                 raise InputError(
                     f"--resume keeps a run's settings, but its {name} would change. Start a new run for that."
                 )
         return after
+
+
+def _located(robot: Mapping[str, Any]) -> dict[str, Any]:
+    return with_paths_from(Path(), {"robot": robot})

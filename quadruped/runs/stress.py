@@ -1,18 +1,13 @@
 """The gait test in ever harsher worlds, to find where a gait stops walking."""
 
-import contextlib
-import functools
-import json
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
-from quadruped.files import FORMAT, write_text
 from quadruped.physics import is_installed
 from quadruped.runs.gait_test import TRIALS, gait_test
-from quadruped.runs.run import Run
-from quadruped.tasks.verdict import WALKS, Gait
+from quadruped.tasks.verdict import WALKS, GaitResult
 
 FINE_HZ = 960
 RANDOM_WORLDS = 100
@@ -55,28 +50,23 @@ def _ladders(env: QuadrupedEnv) -> Iterator[tuple[str, list[Case]]]:
     other = "mujoco" if env.settings.engine == "bullet" else "bullet"
     yield (
         "other engine",
-        [Case(other, env.settings.in_engine(other, env.robot).model_dump())] if is_installed(other) else [],
+        [Case(other, env.settings.in_engine(other, env.robot, type(env.task)).model_dump(exclude={"task"}))]
+        if is_installed(other)
+        else [],
     )
 
 
-def stress_test(run: Run, **changes: Any) -> dict[str, Any]:
-    """A row for each kind of trouble, and the share of random worlds in which one trial walks.
+def stress_test(env: QuadrupedEnv, policy: Policy) -> dict[str, Any]:
+    """A row for each kind of trouble, added to the environment's world, and how many random worlds it walks in."""
+    arguments: dict[str, Any] = env.settings.model_dump() | {"task": type(env.task), "world": env.world}
 
-    Each trouble is added to the perfect world, unless a `world` is given.
-    """
-    run.require_same_task(changes)
-    with run.make_test_env(**{"world": None} | changes) as env, run.make_test_env(world=None) as own_env:
-        is_runs_own = changes.get("robot") is None and (env.settings, env.world) == (own_env.settings, own_env.world)
-        ladders = list(_ladders(env))
-        make_env = functools.partial(QuadrupedEnv, env.robot, world=env.world, **env.settings.model_dump())
-    rows = [{"condition": name} | _climb(make_env, run.policy, cases) for name, cases in ladders]
-    with make_env(world={"randomize": True}) as env:
-        walks = [gait_test(env, run.policy, 1, TRIALS + world).walks for world in range(RANDOM_WORLDS)]
-    result = {"stress": rows, "random_worlds_walked": sum(walks), "random_worlds": RANDOM_WORLDS}
-    if is_runs_own and not run.folder.is_bundled:
-        with contextlib.suppress(OSError):  # a run that cannot be written to can still be tested
-            write_text(run.folder.stress, json.dumps(result | {"steps": run.steps, "format": FORMAT}))
-    return result
+    def make_env(**changes: Any) -> QuadrupedEnv:
+        return QuadrupedEnv(env.robot, **arguments | changes)
+
+    rows = [{"condition": name} | _climb(make_env, policy, cases) for name, cases in _ladders(env)]
+    with make_env(world={"randomize": True}) as random_env:
+        walks = [gait_test(random_env, policy, 1, TRIALS + world).walks for world in range(RANDOM_WORLDS)]
+    return {"stress": rows, "random_worlds_walked": sum(walks), "random_worlds": RANDOM_WORLDS}
 
 
 def _climb(make_env: Callable[..., QuadrupedEnv], policy: Policy, cases: list[Case]) -> dict[str, Any]:
@@ -91,21 +81,12 @@ def _climb(make_env: Callable[..., QuadrupedEnv], policy: Policy, cases: list[Ca
     return row if cases else row | {"because": "not tried"}
 
 
-def _reason(gait: Gait) -> str:
+def _reason(gait: GaitResult) -> str:
     if gait.fell:
         return "falls"
     if gait.speed_legs_s >= WALKS.least_speed_legs_s:
         return gait.faults[0].removeprefix("it ")
     return "veers" if gait.path_speed_m_s >= WALKS.least_speed_legs_s * gait.leg_length_m else "too slow"
-
-
-def saved_stress(run: Run) -> dict[str, Any] | None:
-    """The last stress test, if the run has not been trained further since, and the physics was today's."""
-    try:
-        result: dict[str, Any] = json.loads(run.folder.stress.read_bytes())
-        return result if (result["steps"], result["format"]) == (run.steps, FORMAT) else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
 
 
 def stress_table(result: dict[str, Any]) -> list[dict[str, Any]]:

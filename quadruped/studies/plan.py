@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from quadruped.agents.registry import make_agent, setting_names
+from quadruped.agents.registry import setting_names
 from quadruped.errors import InputError
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import BUNDLED, load_robot
 from quadruped.runs.config import RunConfig, with_paths_from
 from quadruped.runs.gait_test import TRIALS
-from quadruped.runs.subjects import RobotSubject
+from quadruped.runs.loop import Trainer
+from quadruped.runs.problems import RobotProblem, reward_function
 from quadruped.runs.unused import unused_settings
 from quadruped.settings import nested
 from quadruped.studies.identity import cell_name, code_versions, robot_version
@@ -85,8 +86,8 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
         if key not in bodies:
             bodies[key] = load_robot(config.robot_file, config.settings_of("robot"))
         robot = bodies[key]
-        with RobotSubject(config, robot).make_env() as env:
-            resolved = config.resolved_for(make_agent(agent, env.task_spec, 0, config.settings_of("agent")), env)
+        with Trainer(config, RobotProblem(config, robot, reward_function(config.reward))) as trainer:
+            resolved = trainer.config
         versions = robot_version(config, robot) | code_versions(config)
         cell = cell_name(resolved, robot, versions)
         given = {key: json.dumps(value).strip('"') for key, value in settings.items() if key != "agent.name"}

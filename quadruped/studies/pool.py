@@ -12,6 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
+from quadruped.cores import usable_cores
 from quadruped.errors import InputError, import_extra
 
 Item = TypeVar("Item")
@@ -23,10 +24,6 @@ CONNECT_TIMEOUT_S = 10
 GO_ON = "The same command goes on from here."
 MAX_WINDOWS_WORKERS = 61  # Python's own limit there
 WAKING_S = 0.5  # on Windows, Ctrl-C does not end a wait that has no timeout
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start_worker(lifeline: "multiprocessing.connection.Connection") -> None:

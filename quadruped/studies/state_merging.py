@@ -15,14 +15,14 @@ BIN_EPISODES = 10
 METHODS = {"without merging": "grid", "with merging": "clustered"}
 
 
-class Outcome(NamedTuple):
+class SeedResult(NamedTuple):
     curves: np.ndarray  # success and residual entropy, for each bin of episodes
     clusters: np.ndarray  # for each cell
     moves: np.ndarray
     goal: tuple[int, ...]
 
 
-def learn(seed: int, features: str) -> Outcome:
+def learn(seed: int, features: str) -> SeedResult:
     env = GridWorld(goal_seed=seed)
     agent = ProfitSharing(TaskSpec(env.observation_space, env.action_space), seed, critic=features)
     env.reset(seed=seed)
@@ -39,14 +39,14 @@ def learn(seed: int, features: str) -> Outcome:
     cells = list(np.ndindex(SIZE, SIZE))
     clusters = np.array([table.features(table.states(cell)).numbers[0] for cell in cells])
     curves = np.reshape(episodes, (-1, BIN_EPISODES, 2)).mean(axis=1).T
-    return Outcome(curves, clusters.reshape(SIZE, SIZE), np.array([table(cell) for cell in cells]), env.goal)
+    return SeedResult(curves, clusters.reshape(SIZE, SIZE), np.array([table(cell) for cell in cells]), env.goal)
 
 
-def _both(seed: int) -> list[Outcome]:
+def _both(seed: int) -> list[SeedResult]:
     return [learn(seed, features) for features in METHODS.values()]
 
 
-def state_merging(seeds: range, workers: int | None) -> list[list[Outcome]]:
+def state_merging(seeds: range, workers: int | None) -> list[list[SeedResult]]:
     """For each seed, an outcome for each of METHODS."""
     outcomes = {}
     for seed, outcome in map_unordered(_both, seeds, workers):

@@ -1,6 +1,8 @@
 """Summaries over seeds, with their uncertainty."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -55,9 +57,22 @@ def summary_rows(results: Iterable[Result]) -> list[dict[str, Any]]:
         for robot, groups in grouped(results).items()
         for label, runs in groups.items()
     ]
-    if all(row["own return"] is None for row in rows):
-        return [{name: value for name, value in row.items() if name != "own return"} for row in rows]
-    return rows
+    unused = {name for name in ("own return", "endings") if all(row[name] is None for row in rows)}
+    return [{name: value for name, value in row.items() if name not in unused} for row in rows]
+
+
+def has_own_goal(run: Result) -> bool:
+    """Whether it was trained on a user's reward or task, and so is judged by its return."""
+    return bool(run.get("reward") or run.get("task"))
+
+
+def _endings(runs: list[Result]) -> str | None:
+    """How the trials of a user's task ended, over all seeds."""
+    counts: Counter[str] = Counter()
+    for run in filter(lambda run: run.get("task"), runs):
+        for count, name in re.findall(r"(\d+) ([^,]+)", run["endings"]):
+            counts[name] += int(count)
+    return ", ".join(f"{count} {name}" for name, count in counts.most_common()) or None
 
 
 def _summary(runs: list[Result]) -> dict[str, Any]:
@@ -72,7 +87,8 @@ def _summary(runs: list[Result]) -> dict[str, Any]:
     speed, low, high = bootstrap(np.array([run["speed_m_s"] for run in done] or [math.nan])).tolist()
     return {
         "world": next((run.get("world") or "perfect" for run in done), None),
-        "own return": median("mean_return") if any(run.get("reward") for run in done) else None,
+        "own return": median("mean_return") if any(map(has_own_goal, done)) else None,
+        "endings": _endings(done),
         "walk": f"{count('walks')} of {len(runs)}",
         "95% of share": "{:.0%} to {:.0%}".format(*wilson(count("walks"), len(runs))),
         "clean": count("clean"),

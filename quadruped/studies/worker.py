@@ -9,13 +9,13 @@ from typing import Any
 from quadruped.errors import InputError
 from quadruped.runs.folder import LOCK
 from quadruped.runs.loop import Trainer
-from quadruped.runs.subjects import RobotSubject, reward_function
-from quadruped.runs.training import opened_stage, train_config
+from quadruped.runs.problems import RobotProblem, reward_function
 from quadruped.studies.own_code import code_digest
 from quadruped.studies.plan import Job
-from quadruped.tasks.verdict import Gait
+from quadruped.tasks.verdict import GaitResult
 
 RESULT = "result.json"
+CURVE = ("speed_m_s", "walks", "mean_return")
 
 # A cluster's worker outlives a study, and keeps the code that it first imported.
 _imported_version = functools.cache(code_digest)
@@ -26,10 +26,11 @@ def run_job(job: Job) -> dict[str, bytes]:
     for name in job.config.code_names().values():
         if _imported_version(name) != job.versions[name]:
             raise InputError(f"a worker has another version of {name}. Give it yours, and start it anew.")
-    subject = RobotSubject(job.config, job.robot, reward_function(job.config.reward))
-    with tempfile.TemporaryDirectory() as scratch, opened_stage(subject) as stage:
+    problem = RobotProblem(job.config, job.robot, reward_function(job.config.reward))
+    with tempfile.TemporaryDirectory() as scratch, Trainer(job.config, problem) as trainer:
         folder = Path(scratch)
-        trainer = train_config(job.config, stage, folder)
+        trainer.begin(folder)
+        trainer.run()
         (folder / RESULT).write_text(json.dumps(_result(trainer)))
         files = (path for path in folder.rglob("*") if path.is_file() and path.name != LOCK)
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
@@ -41,21 +42,23 @@ def _result(trainer: Trainer) -> dict[str, Any]:
     steps = trainer.progress.steps
     clock_s = trainer.folder.read_clock_s()
     gait = trainer.final_test()
-    assert isinstance(gait, Gait)
+    assert isinstance(gait, GaitResult)
     tests = {
-        int(row["steps"]): (row["test_speed_m_s"], bool(row["test_walks"]))
+        int(row["steps"]): (row["test_speed_m_s"], bool(row["test_walks"]), row["test_mean_return"])
         for row in trainer.progress.rows
         if "test_walks" in row
     }
-    tests[steps] = (gait.speed_m_s, gait.walks)
+    tests[steps] = (gait.speed_m_s, gait.walks, gait.mean_return)
     curve = [
-        {"minutes": at / config.steps_per_minute, "clock_s": clock_s[at], "speed_m_s": speed_m_s, "walks": walks}
-        for at, (speed_m_s, walks) in tests.items()
+        {"minutes": at / config.steps_per_minute, "clock_s": clock_s[at], **dict(zip(CURVE, figures))}
+        for at, figures in tests.items()
     ]
     first_walk = next((point for point in curve if point["walks"]), {})
     return vars(gait) | {
         "faults": "; ".join(gait.faults),
+        "endings": ", ".join(f"{count} {name}" for name, count in gait.endings.items()),
         "reward": config.reward or "",
+        "task": config.env.task if config.env.has_own_task else "",
         "minutes_to_walk": first_walk.get("minutes"),
         "clock_s_to_walk": first_walk.get("clock_s"),
         "clock_s": clock_s[steps],

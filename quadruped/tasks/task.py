@@ -1,7 +1,8 @@
-"""What every task offers to the environment."""
+"""What a task gives to an environment. Users subclass it: docs/tasks.md has an example."""
 
-from abc import ABC, abstractmethod
+import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,71 +10,83 @@ from quadruped import defaults
 from quadruped.agents.legs import Legs
 from quadruped.agents.limits import Limits
 from quadruped.agents.protocol import mean_reward
-from quadruped.agents.stretch import Stretch
-from quadruped.errors import InputError
-from quadruped.physics import default_hz
-from quadruped.physics.controller import Easing
+from quadruped.agents.rollout import Rollout
+from quadruped.physics import default_hz, trotting_hz
+from quadruped.physics.controller import FRAME_S, Easing
 from quadruped.robot.model import Robot
-from quadruped.tasks.observation import IMU, Layout, Part, joint_angles
-from quadruped.tasks.own_reward import own_terms
-from quadruped.tasks.step import Command, Reward, Step
+from quadruped.tasks.state import State
 
-FALL_COST = 1.0  # leg lengths
+Terms = Mapping[str, Any]  # by name: an array with a row for each copy of the robot
 
 
-class Task(ABC):
-    default_period_s = defaults.PERIOD_S
-    command = Command(0.0, 0.0, 0.0)
-    readings: Mapping[str, np.ndarray] = {}  # for its own parts of the observation
-    legs: Legs | None = None  # what agents are told of the body
+class Task:
+    """One object serves all the copies of an environment. A single environment has one copy."""
 
-    def __init__(
-        self, robot: Robot, imu: bool, period_s: float, own_reward: Reward | None, own_parts: Sequence[Part] = ()
-    ) -> None:
-        """A user's `own_reward` takes the place of the task's."""
+    sensors: Sequence[str] = ("angles",)  # observed unless `observe` lists others
+    # Whether actions go to the servos as they are, every 20 ms and over the wide range, and are not poses to ease to.
+    is_smooth = False
+    command_interval_s = math.inf  # on average, until a command is drawn anew
+    bounds: Mapping[str, Any] = {}  # of its own parts of the observation, if they have any
+    # If it treats left and right alike: what swapping them does to each number of its own parts.
+    mirror_signs: Mapping[str, Sequence[float]] | None = None
+
+    def __init__(self, robot: Robot, period_s: float, copies: int) -> None:
         self.robot = self.robot_for(robot)
         self.period_s = period_s
-        self.own_reward = own_reward
-        self.easing = Easing.for_poses(robot, period_s)
-        self.layout = Layout([joint_angles(self.robot), *(IMU if imu else ()), *own_parts])
+        self.copies = copies
 
-    @staticmethod
-    def robot_for(robot: Robot) -> Robot:
+    def command(self, rng: np.random.Generator) -> Any:
+        """Draw what one copy is asked for, as some numbers. The state has them as its `command`."""
+        return ()
+
+    def reset(self, copy: int) -> None:
+        """Forget a copy's last episode."""
+
+    def observe(self, state: State) -> Terms:
+        """Its own parts of the observation."""
+        return {}
+
+    def reward(self, state: State) -> Terms:
+        """The terms whose sum is the reward."""
+        raise NotImplementedError
+
+    def endings(self, state: State) -> Terms:
+        """For each way in which an episode can end before its time: whether it has."""
+        return {"fell": state.fell}
+
+    # The rest is for the built-in tasks and learners.
+
+    legs: Legs | None = None  # what agents are told of the body
+    rewards_heading = False  # whether the reward is known to favour the starting heading
+
+    @classmethod
+    def robot_for(cls, robot: Robot) -> Robot:
         """The robot, with the range that this task's actions span."""
-        return robot
+        return robot.widened() if cls.is_smooth else robot
 
-    @staticmethod
-    def default_hz(robot: Robot, engine: str) -> int:
+    @classmethod
+    def default_period_s(cls) -> float:
+        return FRAME_S if cls.is_smooth else defaults.PERIOD_S
+
+    @classmethod
+    def default_hz(cls, robot: Robot, engine: str) -> int:
         """Of the physics."""
-        return default_hz(robot)
-
-    @abstractmethod
-    def reset(self, rng: np.random.Generator) -> None:
-        """Begin an episode."""
-
-    def advance(self, rng: np.random.Generator) -> None:  # noqa: B027
-        """Move on to the next step, before it is observed."""
-
-    def set_command(self, command: Sequence[float]) -> None:
-        """Ask for a velocity until the next call or reset. Raises InputError if the task takes no such command."""
-        raise InputError("This gait only goes straight, and cannot be driven. Train one that can with --agent cpg.")
-
-    def limits_of(self, policy: object) -> Limits | None:
-        """The largest commands to give a policy, or None if the task takes none."""
-        return None
-
-    @abstractmethod
-    def default_reward(self, step: Step) -> dict[str, float]: ...
-
-    def reward_terms(self, step: Step) -> Mapping[str, float]:
-        """The named terms whose sum is a step's reward."""
-        return own_terms(self.own_reward, step) if self.own_reward else self.default_reward(step)
+        return trotting_hz(robot, engine) if cls.is_smooth else default_hz(robot)
 
     @property
-    def rewards_heading(self) -> bool:
-        """Whether the reward is known to favour the starting heading."""
-        return False
+    def easing(self) -> Easing:
+        if self.is_smooth:
+            return Easing(0.0, np.full(len(self.robot.joints), math.inf))
+        return Easing.for_poses(self.robot, self.period_s)
 
-    def score(self, stretch: Stretch, off_course_rad: float) -> float:
-        """The reward for a mean step of a stretch from anywhere in an episode, had it begun so far off course."""
-        return mean_reward(stretch, off_course_rad)
+    def bounded_command(self, command: np.ndarray) -> np.ndarray:
+        """What it makes of a command that a user sets. Raises InputError if it takes none."""
+        return command
+
+    def limits_of(self, policy: object) -> Limits | None:
+        """The largest velocities to ask of a policy, or None if its command is no velocity."""
+        return None
+
+    def score(self, rollout: Rollout, off_course_rad: float) -> float:
+        """The reward for a mean step of a rollout from anywhere in an episode, had it begun so far off course."""
+        return mean_reward(rollout, off_course_rad)

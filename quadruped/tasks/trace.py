@@ -6,51 +6,59 @@ from dataclasses import dataclass
 import numpy as np
 
 from quadruped.physics.footing import Footfalls
-from quadruped.physics.interface import FIRST_ANGLE, POSITION, QUATERNION
-from quadruped.tasks.step import Movement, Step
+from quadruped.physics.servo import Effort, effort_in
+from quadruped.physics.track import Track
+from quadruped.tasks.state import Step
 
 SETTLING_SHARE = 0.25  # of a trial, which the figures of a gait's form leave out
+TIME_UP = "ran out of time"
 
 
 @dataclass(frozen=True)
 class Trace:
-    """A trial's actions. One that ended in a fall has fewer than were `planned_s`."""
+    """A trial's actions, in an environment of one copy. One that had an `ending` has fewer than were `planned_s`."""
 
     steps: Sequence[Step]
-    movements: Sequence[Movement]
     rewards: Sequence[float]
     planned_s: float
+    ending: str = TIME_UP
 
     @property
     def duration_s(self) -> float:
-        return len(self.steps) * self.steps[0].period
+        return float(len(self.steps) * self.steps[0].period)
 
     def settled(self) -> "Trace":
         """The trial without its start."""
         start = int(SETTLING_SHARE * len(self.steps))
-        return Trace(self.steps[start:], self.movements[start:], self.rewards[start:], self.planned_s)
+        return Trace(self.steps[start:], self.rewards[start:], self.planned_s, self.ending)
+
+    def each(self, name: str) -> np.ndarray:
+        """One of the state's quantities, at each action."""
+        return np.concatenate([getattr(step.state, name) for step in self.steps])
 
     def total(self, name: str) -> float:
-        """The sum of one of a step's named quantities."""
-        return float(sum(getattr(step, name) for step in self.steps))
+        return float(self.each(name).sum())
 
     def footfalls(self) -> Footfalls:
-        return Footfalls(*map(np.concatenate, zip(*(movement.footfalls for movement in self.movements))))
+        """By step of the physics alone."""
+        lengths_m, others_down, downs_m = zip(*(step.state.footfalls for step in self.steps))
+        return Footfalls(np.concatenate(lengths_m, axis=1)[0], np.concatenate(others_down, axis=1)[0], downs_m[0])
+
+    def effort(self) -> Effort:
+        states = [step.state for step in self.steps]
+        commands_rad = np.concatenate([state.inputs.commands_rad for state in states], axis=1)
+        whole = Track(np.concatenate([states[0].track.rows[:, :1], self.track().rows[None]], axis=1))
+        return Effort(*(rows[0] for rows in effort_in(states[0].servos, commands_rad, whole)))
+
+    def track(self) -> Track:
+        """A row for the end of each step of the physics."""
+        return Track(np.concatenate([step.state.track.rows[0, 1:] for step in self.steps]))
 
     def times_s(self) -> np.ndarray:
-        """At the end of each step of the physics, from this trace's start."""
-        count = len(self._rows())
+        """Of those rows, from this trace's start."""
+        count = len(self.track().rows)
         return np.arange(1, count + 1) * self.duration_s / count
 
-    def positions_m(self) -> np.ndarray:
-        return self._rows()[:, POSITION]
-
-    def angles_rad(self) -> np.ndarray:
-        return self._rows()[:, FIRST_ANGLE : FIRST_ANGLE + len(self.steps[0].angles)]
-
     def tilts_rad(self) -> np.ndarray:
-        x, y, _, _ = self._rows()[:, QUATERNION].T
+        _, x, y, _ = self.track().quaternions.T
         return np.asarray(np.arccos(np.clip(1 - 2 * (x * x + y * y), -1, 1)))
-
-    def _rows(self) -> np.ndarray:
-        return np.concatenate([movement.track[1:] for movement in self.movements])

@@ -1,6 +1,7 @@
 """The figures of a gait, whether it walks and is clean, and what is wrong with it."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
@@ -60,7 +61,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Gait(Figures):
+class GaitResult(Figures):
     """Medians over trials. `fell` is true if any trial fell, and `mean_return` is the mean."""
 
     walks: bool
@@ -69,6 +70,7 @@ class Gait(Figures):
     strain: str  # that a servo is at its limit for much of the time, if one is
     world: str  # in words; empty for the perfect one
     limits: Limits | None  # of a gait that can be driven
+    endings: dict[str, int]  # how many trials ended in each way
 
     def numbers(self) -> dict[str, float]:
         """The figures and flags alone."""
@@ -83,7 +85,7 @@ class Parts(NamedTuple):
     limit_shares: np.ndarray  # for each servo
 
 
-def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | None = None) -> Gait:
+def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | None = None) -> GaitResult:
     """The verdict on some trials."""
     each, parts_of_each = zip(*map(_measured, traces))
     medians = {field.name: float(np.median([getattr(f, field.name) for f in each])) for field in fields(Figures)}
@@ -92,7 +94,7 @@ def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | 
     parts = Parts(*(np.median(values, axis=0) for values in zip(*parts_of_each)))
     grave = _faults(robot, figures, parts, WALKS)
     faults = grave | {kind: words for kind, words in _faults(robot, figures, parts, CLEAN).items() if kind not in grave}
-    return Gait(
+    return GaitResult(
         **vars(figures),
         walks=not grave,
         clean=not faults,
@@ -100,6 +102,7 @@ def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | 
         strain=_strain(robot, parts),
         world=world,
         limits=limits,
+        endings=dict(Counter(trace.ending for trace in traces).most_common()),
     )
 
 
@@ -110,15 +113,17 @@ def _measured(trace: Trace) -> tuple[Figures, Parts]:
     parts = Parts(
         lifts_legs=np.percentile(footfalls.heights_m, LIFT_PERCENTILE, axis=0).clip(0) / leg_length_m,
         down_shares=footfalls.others_down.mean(axis=0),
-        limit_shares=np.mean([movement.effort.limit_shares for movement in settled.movements], axis=0),
+        limit_shares=settled.effort().limit_shares,
     )
     travel_m = math.hypot(settled.total("forward"), settled.total("sideways"))
-    speed_m_s = trace.total("progress") / trace.planned_s
+    fell = bool(trace.each("fell").any())
+    counted_s = trace.planned_s if fell else trace.duration_s  # a task of the user's may end early, and well
+    speed_m_s = trace.total("progress") / counted_s
     figures = Figures(
-        fell=trace.steps[-1].fell,
+        fell=fell,
         speed_m_s=speed_m_s,
         speed_legs_s=speed_m_s / leg_length_m,
-        path_speed_m_s=trace.total("forward") / trace.planned_s,
+        path_speed_m_s=trace.total("forward") / counted_s,
         heading_change_deg=math.degrees(abs(trace.steps[-1].heading)),
         leg_length_m=leg_length_m,
         mean_return=sum(trace.rewards),

@@ -6,9 +6,9 @@ import quadruped
 from quadruped import defaults
 from quadruped.agents.cpg.loop import first_guess
 from quadruped.agents.cpg.policy import DrivenPolicy
-from quadruped.agents.cpg.search import Search
+from quadruped.agents.cpg.search import LoopSearch
 from quadruped.physics import engine_named
-from quadruped.runs.gait_test import gait_test, start_trial
+from quadruped.runs.gait_test import FIRST_TRIAL_SEED, gait_test
 
 ROBOTS = ["crawler", "strider"]
 QUICK = {"curve_trials": 0, "env.engine": "mujoco"}
@@ -17,7 +17,8 @@ SENSING = QUICK | {"env.imu": True, "world.payload": 0.1}
 
 def driven(env, policy, *legs):
     """The steps of each (command, seconds), one after the other."""
-    observation = start_trial(env, policy)
+    policy.reset()
+    observation, _ = env.reset(seed=FIRST_TRIAL_SEED, options={"command": legs[0][0]})
     for command, seconds in legs:
         env.drive(*command)
         steps = []
@@ -35,11 +36,11 @@ def velocity(steps):
 def test_the_search_climbs_a_known_function_to_where_it_holds_for_any_servo(seed):
     rng = np.random.default_rng(seed)
     peak = np.array([2.0, -1.5, 1.0, 0.0, 0.0, 0.0])
-    search = Search(len(peak), 1.0, rng)
+    search = LoopSearch(len(peak), 1.0, rng)
     for _ in range(150):
-        point, sluggishness = search.candidate, rng.uniform(-1, 1)
-        score = -np.sum((point - peak) ** 2) + 3 * sluggishness * point[3] + rng.normal(0, 0.1)
-        search.tell(sluggishness, -np.inf if point[4] > 1.5 else score)
+        point, spin_up_level = search.candidate, rng.uniform(-1, 1)
+        score = -np.sum((point - peak) ** 2) + 3 * spin_up_level * point[3] + rng.normal(0, 0.1)
+        search.tell(spin_up_level, -np.inf if point[4] > 1.5 else score)
     assert np.linalg.norm(search.best - peak) < 0.4 * np.linalg.norm(peak)
 
 
@@ -48,7 +49,7 @@ def test_it_learns_a_fast_gait_from_a_poor_first_guess(robot, monkeypatch):
     def poor_guess(*arguments):
         return first_guess(*arguments)._replace(stride=0.15, lift=0.08)
 
-    monkeypatch.setattr("quadruped.agents.cpg.skill.first_guess", poor_guess)
+    monkeypatch.setattr("quadruped.agents.cpg.primitive.first_guess", poor_guess)
     untrained, trained = (
         quadruped.train(robot, "cpg", seed=2002, minutes=minutes, settings=QUICK) for minutes in (0.2, 3)
     )
@@ -162,7 +163,7 @@ def test_with_an_imu_it_holds_its_heading(robot, forward):
     run = quadruped.train(robot, "cpg", steps=1, settings={"env.imu": True, "curve_trials": 0})
     learned = quadruped.load(robot).policy
     policy = DrivenPolicy(
-        learned.mixer, learned.limits, learned.efforts, run.policy.command_index, run.policy.heading_index
+        learned.mixer, learned.limits, learned.blends, run.policy.command_index, run.policy.heading_index
     )
     with run.make_env(world={"offset_rad": 0.02}) as env:
         command = policy.limits.command_at((forward, 0, 0))

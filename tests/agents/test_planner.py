@@ -4,7 +4,7 @@ from helpers import saved, urdf_text
 
 import quadruped
 from quadruped.agents.planner.model import MAX_TRIALS
-from quadruped.runs.gait_test import gait_test, start_trial
+from quadruped.runs.gait_test import FIRST_TRIAL_SEED, gait_test
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,8 @@ def test_more_training_does_not_make_it_worse_and_its_memory_is_bounded(planned)
 @pytest.mark.parametrize("shove_deg", [30, -30])
 def test_with_an_imu_it_recovers_from_a_shove(planned, shove_deg):
     env, headings = planned.make_test_env(), []
-    observation = start_trial(env, planned.policy)
+    planned.policy.reset()
+    observation, _ = env.reset(seed=FIRST_TRIAL_SEED)
     for step in range(35):
         if step == 10:
             env.shove(np.radians(shove_deg))

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from quadruped.agents.planner import model as gp
-from quadruped.agents.planner.finalists import MAX_FINALISTS, Episode, Finalists
+from quadruped.agents.planner.finalists import MAX_FINALISTS, GaitFinalists, Validation
 from quadruped.agents.planner.gaits import Symmetry, poses_of
-from quadruped.agents.planner.model import GaitModel, Posterior, Trial
-from quadruped.agents.planner.search import Search, best_tried_gait
+from quadruped.agents.planner.model import GaitModel, Posterior, Sample
+from quadruped.agents.planner.search import GaitSearch, best_tried_gait
 from quadruped.env import QuadrupedEnv
 
 NONE = np.zeros((2, 8))
@@ -26,7 +26,7 @@ def random_gaits(count, seed=0):
 def model_of(gaits, scores):
     model = GaitModel(8)
     for number, (gait, score) in enumerate(zip(gaits, scores)):
-        model.add(Trial(gait, NONE, score, 0.0, 2 + number % 5))
+        model.add(Sample(gait, NONE, score, 0.0, 2 + number % 5))
     return model
 
 
@@ -64,15 +64,15 @@ def test_the_turn_gradient_is_found_from_perturbed_trials():
     rng, model, gait = np.random.default_rng(0), GaitModel(8), random_gaits(1)[0]
     true = rng.normal(0, 0.05, (2, 8))
     for perturbation in rng.normal(0, 0.15, (150, 2, 8)):
-        model.add(Trial(gait, perturbation, 1.0, np.sum(true * perturbation), 4))
+        model.add(Sample(gait, perturbation, 1.0, np.sum(true * perturbation), 4))
     assert model.turn_gradient(gait) == pytest.approx(true, abs=0.003)
 
 
 def test_every_gait_that_is_proposed_is_its_own_mirror_image(task):
     rng, model, kinds = np.random.default_rng(0), GaitModel(8), set()
     for _ in range(40):
-        gait = Search(model, Symmetry(task), rng).next_gait()
-        model.add(Trial(gait, NONE, rng.normal(), 0.0, 4))
+        gait = GaitSearch(model, Symmetry(task), rng).next_gait()
+        model.add(Sample(gait, NONE, rng.normal(), 0.0, 4))
         poses = poses_of(gait)
         images = task.mirror_sign * poses[:, task.mirror_order]
         is_bound, is_trot = np.allclose(images, poses), np.allclose(images, poses[::-1])
@@ -97,11 +97,11 @@ def test_one_lucky_trial_does_not_outrank_a_gait_that_is_good_every_time():
 
 def validated(*finalists):
     """Each finalist is a list of episodes: a score, or None for a fall."""
-    result = Finalists(8)
+    result = GaitFinalists(8)
     for episodes in finalists:
         index = result.enter(NONE, NONE, NONE)
         for score in episodes:
-            result.record(index, Episode(score or 2.0, score or 2.0, 0.0, fell=score is None))
+            result.record(index, Validation(score or 2.0, score or 2.0, 0.0, fell=score is None))
     return result
 
 

@@ -21,3 +21,11 @@ def test_the_time_to_walk_is_a_budget_at_which_the_robot_walks(cli, monkeypatch)
     minutes, saved_s, ended_s = (row["ours"] for row in rows[:3])
     assert quadruped.train(agent="planner", seed=FIRST_SEED, minutes=minutes).evaluate().walks
     assert 0 < saved_s < ended_s
+
+
+def test_it_counts_steps_alone_and_in_a_batch(cli, monkeypatch):
+    for name, value in {"ACTIONS": 60, "COPIES": 2, "MANY_COPIES": 4, "BATCH_STEPS": 8}.items():
+        monkeypatch.setattr(f"quadruped.benchmark.stepping.{name}", value)
+    rows = cli.json("benchmark", "--only", "stepping")["stepping"]
+    assert {row["peer"] for row in rows} == {"Gymnasium Ant-v5", "the bare mujoco.batch", "one thread"}
+    assert all(row["times better"] == pytest.approx(row["ours"] / row["theirs"]) for row in rows)

@@ -1,6 +1,5 @@
 import re
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from hypothesis import strategies as st
 import quadruped
 from quadruped.env import QuadrupedEnv
 from quadruped.new_robot.write import write_robot
-from quadruped.physics.interface import FIRST_ANGLE
 from quadruped.robot.statics import standing_shares
 from quadruped.robot_files.servo_table import SERVOS
 
@@ -42,11 +40,7 @@ def test_every_robot_whose_servos_can_carry_it_stands(tmp_path_factory, chosen):
         write_robot(path, chosen)
     except quadruped.InputError:
         assume(False)
-    with (
-        mock.patch("quadruped.robot_files.bullet_rate.SETTLED_RAD", np.inf),
-        mock.patch("quadruped.robot_files.bullet_rate.SHAKES", 1),
-    ):
-        robot = quadruped.load_robot(path, {"range": 0.2})
+    robot = quadruped.load_robot(path, {"range": 0.2})
     assume(standing_shares(robot).max() < 0.6)
     assert robot.stands and robot.mirror is not None and (robot.forward, robot.up) == ("+x", "+z")
     assert (len(robot.legs), len(robot.joints)) == (chosen["legs"], chosen["legs"] * chosen["joints"])
@@ -73,7 +67,7 @@ def test_a_hexapod_with_light_links_stands_still():
     with QuadrupedEnv(quadruped.load_robot("light.urdf", {"range": 0.2})) as env:
         env.reset(seed=0)
         positions_m = [env.step(np.zeros(18))[4]["position"] for _ in range(12)]
-        assert np.ptp(env.last_movement.track[:, FIRST_ANGLE : FIRST_ANGLE + 18], axis=0).max() < 0.002
+        assert np.ptp(env.last_step.state.track.angles_rad[0], axis=0).max() < 0.002
     assert positions_m[-1] == pytest.approx(positions_m[4], abs=0.001)
 
 

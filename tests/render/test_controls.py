@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import quadruped
-from quadruped.runs.playback import play
 
 
 class Scripted:
@@ -13,7 +12,7 @@ class Scripted:
     def __init__(self, keys):
         self.keys, self.time_s, self.places_m = keys, 0.0, {}
 
-    def open(self, robot, rough, controls, port):
+    def open(self, robot, controls, port):
         self.controls = controls
         return self
 
@@ -29,9 +28,7 @@ class Scripted:
 def test_a_push_moves_it_aside_and_a_reset_brings_it_back(monkeypatch):
     viewer = Scripted({1.0: "x", 2.5: "p", 3.5: "r"})
     monkeypatch.setattr("quadruped.runs.playback.open_viewer", viewer.open)
-    run = quadruped.load("crawler")
-    with run.make_env() as env:
-        play(run, env, 3.6)
+    quadruped.load("crawler").play(3.6)
     places_m = viewer.places_m
     assert places_m[2.5][0] > 0.3 and places_m[2.3] == pytest.approx(places_m[2.5], abs=0.002)
     assert places_m[3.5][1] - places_m[2.5][1] > 0.02

@@ -9,10 +9,11 @@ from helpers import trot
 from PIL import Image, ImageSequence
 
 from quadruped.env import QuadrupedEnv
-from quadruped.physics.interface import Conditions, State
+from quadruped.physics.interface import Conditions
+from quadruped.physics.track import Configuration
 from quadruped.render.film import Shot, film_strip
 from quadruped.runs.playback import shots
-from quadruped.runs.tour import Order
+from quadruped.runs.tour import Cue
 
 
 def orange(picture):
@@ -40,7 +41,7 @@ def test_frames_fall_on_simulated_time():
     watched, plain, policy = QuadrupedEnv(), QuadrupedEnv(), trot()
     plain.reset(seed=2**40)
     positions = [plain.step(policy(None))[4]["position"] for _ in range(5)]
-    frames = [shot.state for _, shot in zip(range(61), shots(watched, trot(), itertools.repeat(Order())))]
+    frames = [shot.state for _, shot in zip(range(61), shots(watched, trot(), itertools.repeat(Cue())))]
     np.testing.assert_allclose([state.position_m for state in frames[12::12]], positions, atol=1e-12)
 
 
@@ -74,7 +75,7 @@ def test_inspect_draws_the_stance_with_an_arrow(cli):
 
 
 def test_a_film_strip_keeps_a_fast_robot_in_every_picture(crawler):
-    states = [State((x_m, 0, 0.1), (0, 0, 0, 1), crawler.stance_rad) for x_m in np.linspace(0, 3, 12)]
+    states = [Configuration((x_m, 0, 0.1), (0, 0, 0, 1), crawler.stance_rad) for x_m in np.linspace(0, 3, 12)]
     strip = film_strip(crawler, [Shot(0, state, Conditions.nominal(crawler)) for state in states], "")
     orange = [np.mean(picture.astype(int) @ (1, 0, -1) > 70) for picture in np.hsplit(strip, 6)]
     assert min(orange) > 0.9 * max(orange) > 0.01

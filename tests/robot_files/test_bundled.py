@@ -44,7 +44,7 @@ def differences(stored, built, place="robot"):
     return [found for inner, pair in pairs.items() for found in differences(*pair, inner)]
 
 
-def test_the_stored_robot_is_what_its_file_gives(name):
+def test_the_stored_robot_is_what_its_file_gives(name, with_bullets_rate):
     unmeasured = [] if "bullet" in ENGINES else ["robot.bullet_rate_factor"]
     assert differences(quadruped.load_robot(name), quadruped.load_robot(robot_file(name))) == unmeasured
 

@@ -9,7 +9,7 @@ from helpers import ENGINES, load, reported, saved, urdf_text, urdf_tree
 
 import quadruped
 from quadruped import InputError
-from quadruped.physics import engine_named
+from quadruped.physics import simulate
 from quadruped.physics.interface import Conditions
 from quadruped.robot.geometry import balls, bounds
 from quadruped.robot_files import expand_xacro, meshes
@@ -61,10 +61,10 @@ def test_each_format_collides(kind, suffix):
     robot = with_mesh(f"trunk.{suffix}", BOX.export(file_type=kind), f"meshes/trunk.{suffix}")
     assert trunk_sides_m(robot) == pytest.approx(SIDES_M)
     for engine in ENGINES:
-        physics = engine_named(engine).simulate(robot, 0.001, False, 40)
+        physics = simulate(engine, robot, 0.001, 40)
         for height_m in (0.03, 0.02):  # the trunk is 0.023 m deep
-            physics.reset(height_m, robot.stance_rad, Conditions.nominal(robot))
-            physics.advance(robot.stance_rad[None])
+            physics.reset(robot.stance_rad, Conditions.nominal(robot), height_m=height_m)
+            physics.advance(robot.stance_rad[None, None])
             assert (0 in dict(physics.contacts())) == (height_m < 0.023)
 
 

@@ -26,11 +26,11 @@ MOVED = {
     "proof_steps": "validation_steps",
     "proving": "validating",
     "nudge": "perturbation",
-    "travel.steps": "stretch.steps",
-    "travel.forward": "stretch.reward",
-    "travel.turn_rad": "stretch.turn_rad",
-    "travel.tilt_squared": "stretch.tilt_squared",
-    "travel.fell": "stretch.fell",
+    "travel.steps": "rollout.steps",
+    "travel.forward": "rollout.reward",
+    "travel.turn_rad": "rollout.turn_rad",
+    "travel.tilt_squared": "rollout.tilt_squared",
+    "travel.fell": "rollout.fell",
     "candidates": "search.candidates",
     "worths": "search.scores",
     "search._mean": "search.mean",
@@ -134,7 +134,8 @@ def test_a_policy_or_a_robot_that_lacks_a_part_is_refused(cli):
 def test_what_cannot_be_stored_is_an_error_and_a_new_name_changes_no_file():
     class Renamed(Saved):
         KIND = "example"
-        STORED = {"weights": "new_name"}
+        STORED = ("weights",)
+        RENAMED = {"weights": "new_name"}
         new_name = np.arange(3)
 
     assert Renamed().state().keys() == {"kind", "weights"}

@@ -1,4 +1,4 @@
-"""What a stretch of steps achieved, for the agents that judge whole gaits."""
+"""What a rollout of steps achieved, for the agents that judge whole gaits."""
 
 import numpy as np
 
@@ -6,24 +6,24 @@ from .saved import Saved
 from .transition import Transition
 
 
-class Stretch(Saved):
+class Rollout(Saved):
     """Sums over steps, and the ends that they led to. Where there is no robot, only the reward is counted."""
 
     KIND = "stretch"
-    STORED = {
-        "steps": "steps",
-        "reward": "reward",
-        "forward_legs": "forward_legs",
-        "sideways_legs": "sideways_legs",
-        "turn_rad": "turn_rad",
-        "tilt_squared": "tilt_squared",
-        "slip_legs": "slip_legs",
-        "off_feet": "off_feet",
-        "lifts_legs": "lifts_legs",
-        "heading_rad": "heading_rad",
-        "command": "command",
-        "fell": "fell",
-    }
+    STORED = (
+        "steps",
+        "reward",
+        "forward_legs",
+        "sideways_legs",
+        "turn_rad",
+        "tilt_squared",
+        "slip_legs",
+        "off_feet",
+        "lifts_legs",
+        "heading_rad",
+        "command",
+        "fell",
+    )
     GROWS = True
 
     def __init__(self) -> None:
@@ -36,7 +36,7 @@ class Stretch(Saved):
         self.slip_legs = 0.0
         self.off_feet = 0.0
         self.lifts_legs = np.zeros(1)  # each foot's greatest height
-        self.heading_rad = 0.0  # the episode's net turn at the stretch's end
+        self.heading_rad = 0.0  # the episode's net turn at the rollout's end
         self.command = np.zeros(3)  # the last
         self.fell = False
 
@@ -54,5 +54,5 @@ class Stretch(Saved):
         self.off_feet += motion.off_feet
         self.lifts_legs = np.maximum(self.lifts_legs, motion.lifts_legs)
         self.heading_rad = motion.heading_rad
-        self.command[:] = motion.command
-        self.fell = bool(transition.terminated)
+        self.command = np.array(motion.command)
+        self.fell = motion.fell

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import gymnasium
 import numpy as np
@@ -14,17 +14,20 @@ from quadruped.agents.registry import import_named
 from quadruped.agents.transition import Motion
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError, RewardError
+from quadruped.render.viewer import open_viewer
 from quadruped.robot.model import Robot
 from quadruped.runs.config import RunConfig
-from quadruped.runs.gait_test import TRIALS, gait_test, start_trial
-from quadruped.tasks.own_reward import is_reward
-from quadruped.tasks.step import Reward
-from quadruped.tasks.verdict import WALKS, Gait
+from quadruped.runs.gait_test import FIRST_TRIAL_SEED, TRIALS, gait_test, reset_policy
+from quadruped.tasks.own_code import is_reward
+from quadruped.tasks.registry import TaskLike, task_class
+from quadruped.tasks.state import Reward
+from quadruped.tasks.verdict import WALKS, GaitResult
 
 Env = gymnasium.Env[Any, Any]
 
 MAX_EPISODE_STEPS = 10_000  # for an environment that has no limit of its own
 TEST_EPISODES = 20
+WATCHING_SPEED = 4.0  # times real time
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Curve(NamedTuple):
     walking: float | None  # the level at which a robot walks
 
 
-class Subject(ABC):
+class Problem(ABC):
     name: str
     robot: Robot | None  # as it is stored, with every task's range
     curve: Curve
@@ -63,38 +66,57 @@ class Subject(ABC):
         """What an agent is told."""
 
     @abstractmethod
+    def resolved(self, config: RunConfig, env: Any) -> RunConfig:
+        """The config, with the defaults that its environment has chosen."""
+
+    @abstractmethod
+    def watch(self, env: Any) -> None:
+        """Show every step in a viewer. Raises InputError if that cannot be done."""
+
+    @abstractmethod
     def motion(self, env: Any) -> Motion | None:
         """How the robot moved in the last step."""
 
     @abstractmethod
-    def test(self, env: Any, policy: Policy, trials: int) -> Gait | MeanReturn: ...
+    def test(self, env: Any, policy: Policy, trials: int) -> GaitResult | MeanReturn: ...
 
 
-class RobotSubject(Subject):
+class RobotProblem(Problem):
     robot: Robot
     test_trials = TRIALS
 
-    def __init__(self, config: RunConfig, robot: Robot, reward: Reward | None = None) -> None:
+    def __init__(
+        self, config: RunConfig, robot: Robot, reward: Reward | None = None, task: TaskLike | None = None
+    ) -> None:
+        """`task` stands in for the config's name. A user's own is imported with the first environment."""
         self.name = robot.name
         self.robot = robot
         walking_m_s = WALKS.least_speed_legs_s * robot.leg_length_m
         self.curve = Curve("minutes", "robot minutes", "path_speed_m_s", "test_speed_m_s", "speed (m/s)", walking_m_s)
+        if config.env.has_own_task:
+            self.curve = Curve("minutes", "robot minutes", "episode_return", "test_mean_return", "return", None)
         self._settings = config.env
-        self._arguments: dict[str, Any] = {"world": config.world, "reward": reward}
+        self._arguments: dict[str, Any] = {"world": config.world, "reward": reward, "task": task or config.env.task}
 
     def make_env(self, **changes: Any) -> QuadrupedEnv:
         settings = self._settings
         if changes.get("engine", settings.engine) != settings.engine:
-            settings = settings.in_engine(changes["engine"], self.robot)
+            settings = settings.in_engine(changes["engine"], self.robot, task_class(self._arguments["task"]))
         return QuadrupedEnv(self.robot, **settings.model_dump() | self._arguments | changes)
 
     def task_spec(self, env: QuadrupedEnv) -> TaskSpec:
         return env.task_spec
 
-    def motion(self, env: QuadrupedEnv) -> Motion:
-        return env.motion
+    def resolved(self, config: RunConfig, env: QuadrupedEnv) -> RunConfig:
+        return config.model_copy(update={"env": env.settings.model_copy(update={"task": config.env.task})})
 
-    def test(self, env: QuadrupedEnv, policy: Policy, trials: int) -> Gait:
+    def watch(self, env: QuadrupedEnv) -> None:
+        env.show_in(open_viewer(env.robot, speed=WATCHING_SPEED))
+
+    def motion(self, env: QuadrupedEnv) -> Motion:
+        return cast(Motion, env.last_step)
+
+    def test(self, env: QuadrupedEnv, policy: Policy, trials: int) -> GaitResult:
         return gait_test(env, policy, trials)
 
 
@@ -111,7 +133,7 @@ class Checked(gymnasium.Wrapper[Any, Any, Any, Any]):
         return result
 
 
-class GymnasiumSubject(Subject):
+class GymnasiumProblem(Problem):
     robot = None
     curve = Curve("steps", "steps", "episode_return", "test_mean_return", "return", None)
     test_trials = TEST_EPISODES
@@ -134,13 +156,20 @@ class GymnasiumSubject(Subject):
         steps = (env.spec and env.spec.max_episode_steps) or MAX_EPISODE_STEPS
         return TaskSpec(env.observation_space, env.action_space, episode_s=steps * defaults.PERIOD_S)
 
+    def resolved(self, config: RunConfig, env: Env) -> RunConfig:
+        return config
+
+    def watch(self, env: Env) -> None:
+        raise InputError("--watch is for the robot. Leave it out with --env.")
+
     def motion(self, env: Env) -> None:
         return None
 
     def test(self, env: Env, policy: Policy, trials: int) -> MeanReturn:
         total = 0.0
         for episode in range(trials):
-            observation = start_trial(env, policy, episode)
+            reset_policy(policy)
+            observation, _ = env.reset(seed=FIRST_TRIAL_SEED + episode)
             ended = False
             while not ended:
                 observation, reward, terminated, truncated, _ = env.step(policy(observation))
@@ -149,11 +178,13 @@ class GymnasiumSubject(Subject):
         return MeanReturn(total / trials)
 
 
-def subject_of(config: RunConfig, get_robot: Callable[[], Robot], reward: Reward | None) -> Subject:
-    """The config's subject. `get_robot` is called only if that is a robot."""
+def problem_of(
+    config: RunConfig, get_robot: Callable[[], Robot], reward: Reward | None, task: TaskLike | None
+) -> Problem:
+    """The config's problem. `get_robot` is called only if that is a robot."""
     if config.gymnasium_id:
-        return GymnasiumSubject(config.gymnasium_id)
-    return RobotSubject(config, get_robot(), reward)
+        return GymnasiumProblem(config.gymnasium_id)
+    return RobotProblem(config, get_robot(), reward, task)
 
 
 def reward_function(reward: Reward | str | None) -> Reward | None:
