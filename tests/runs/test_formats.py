@@ -52,7 +52,7 @@ def unpacked(number):
     return sorted(config.parent.name for config in Path().glob("*/config.toml"))
 
 
-@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3), (3, 4)])
+@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3), (3, 4), (4, 4)])
 def test_saved_policies_act_as_they_did(number, count):
     unpacked(number)
     expected = json.loads(Path("actions.json").read_text())
@@ -81,7 +81,7 @@ def test_restored_learners_hold_the_arrays_that_were_saved(number):
         assert compared >= 10
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
     for name in set(unpacked(number)) - {"ppo"}:
         old = quadruped.load(name)
