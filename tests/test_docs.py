@@ -49,6 +49,8 @@ def run_command(line, cli):
         return
     if options.script == "train" and not (options.minutes or options.steps):
         arguments += ["--minutes", "0.2"]
+    if options.script == "compare":  # each worker takes seconds to start
+        arguments += ["--workers", "1"]
     if options.script in ("play", "record"):
         arguments += ["--seconds", "0.4"]
     if options.script == "play":  # the window is slow to open with no graphics card, and has its own tests
