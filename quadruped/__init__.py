@@ -8,19 +8,31 @@ import gymnasium
 from quadruped.errors import InputError
 
 if TYPE_CHECKING:
-    from quadruped.api import evaluate, load, play, record, stress_test, train
+    from quadruped.api import course_test, evaluate, load, play, record, stress_test, train
     from quadruped.robot_files.load import load_robot
     from quadruped.run import Run
     from quadruped.tasks.task import Task
 
-__all__ = ["InputError", "Run", "Task", "evaluate", "load", "load_robot", "play", "record", "stress_test", "train"]
+__all__ = [
+    "InputError",
+    "Run",
+    "Task",
+    "course_test",
+    "evaluate",
+    "load",
+    "load_robot",
+    "play",
+    "record",
+    "stress_test",
+    "train",
+]
 
 # Imported on first use, so that `quadruped --help` does not wait for them.
 _MODULES = {
     "Run": "run",
     "Task": "tasks.task",
     "load_robot": "robot_files.load",
-    **dict.fromkeys(("evaluate", "load", "play", "record", "stress_test", "train"), "api"),
+    **dict.fromkeys(("course_test", "evaluate", "load", "play", "record", "stress_test", "train"), "api"),
 }
 
 gymnasium.register("Quadruped-v0", "quadruped.env:QuadrupedEnv", vector_entry_point="quadruped.batch:make_batch")

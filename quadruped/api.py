@@ -14,6 +14,7 @@ from quadruped.env import QuadrupedEnv
 from quadruped.paths import PathLike, user_path
 from quadruped.robot_files.load import RobotLike
 from quadruped.run import Run
+from quadruped.runs import course_test as course
 from quadruped.runs import stress
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_test import gait_test
@@ -105,10 +106,25 @@ def evaluate(
         return gait_test(env, policy, command=drive)
 
 
-def stress_test(policy: Policy, robot: RobotLike = defaults.ROBOT, **arguments: Any) -> dict[str, Any]:
+def stress_test(
+    policy: Policy, robot: RobotLike = defaults.ROBOT, *, workers: int | None = None, **arguments: Any
+) -> dict[str, Any]:
     """The gait test in ever harsher worlds, as `evaluate --stress --json` gives it."""
     with QuadrupedEnv(robot, **arguments) as env:
-        return stress.stress_test(env, policy)
+        return stress.stress_test(env, policy, workers)
+
+
+def course_test(
+    policy: Policy,
+    robot: RobotLike = defaults.ROBOT,
+    *,
+    drive: Sequence[float] | None = None,
+    workers: int | None = None,
+    **arguments: Any,
+) -> dict[str, float]:
+    """The highest of each obstacle that it passes, as `evaluate --course --json` has it under "course"."""
+    with QuadrupedEnv(robot, **arguments) as env:
+        return course.course_test(env, policy, drive, workers)
 
 
 def record(

@@ -16,7 +16,7 @@ from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError, unknown
 from quadruped.render.camera import Camera
 from quadruped.robot_files.load import RobotLike, load_robot
-from quadruped.simulation import Outcome, Simulation, Start, info_of
+from quadruped.simulation import Outcome, Simulation, Start
 from quadruped.tasks.registry import TaskLike
 from quadruped.tasks.state import Reward
 from quadruped.world import World
@@ -102,7 +102,7 @@ class QuadrupedBatch(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             raise gymnasium.error.ResetNeeded("The first reset must be of every copy. Leave out reset_mask.")
         start = self.simulation.start_for(options)
         self._seed(seed, is_reset)
-        return self._restart(is_reset, start).copy(), _masked(info_of(self.simulation.state), is_reset)
+        return self._restart(is_reset, start).copy(), _masked(self.simulation.info(self.simulation.state), is_reset)
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         self._require_open()
@@ -185,7 +185,7 @@ class QuadrupedBatch(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         of_action = {f"reward_{name}": values for name, values in outcome.terms.items()}
         if self.settings.has_own_task:
             of_action |= {f"ending_{name}": values for name, values in outcome.endings.items()}
-        return _masked(info_of(outcome.state), has_state) | _masked(of_action, has_acted)
+        return _masked(self.simulation.info(outcome.state), has_state) | _masked(of_action, has_acted)
 
 
 def _masked(arrays: Mapping[str, np.ndarray], is_given: np.ndarray) -> Info:

@@ -8,16 +8,17 @@ import gymnasium
 import numpy as np
 
 from quadruped import defaults
+from quadruped.episode import Episode
 from quadruped.errors import unknown
 from quadruped.physics.interface import Contact, Physics
 from quadruped.physics.track import Configuration, Track
 from quadruped.render.camera import Camera
 from quadruped.render.viewer import Viewer, open_viewer
 from quadruped.robot_files.load import RobotLike
-from quadruped.simulation import Simulation, info_of
+from quadruped.simulation import Simulation
 from quadruped.tasks.registry import TaskLike
-from quadruped.tasks.state import Reward, State, Step
-from quadruped.world import Episode, World
+from quadruped.tasks.state import Reward, Step
+from quadruped.world import World
 
 RENDER_MODES = ["human", "rgb_array"]
 ONLY_COPY = (0,)
@@ -89,7 +90,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         simulation.reset(ONLY_COPY, start)
         if self.render_mode == "human":
             self.render()
-        return simulation.observations()[0], _info_of(simulation.state)
+        return simulation.observations()[0], _only_copy(simulation.info(simulation.state))
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         simulation = self.simulation
@@ -104,7 +105,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             if has_ended.item():
                 self.last_ending = self.last_ending or name
 
-        info = _info_of(state)
+        info = _only_copy(simulation.info(state))
         reward = 0.0
         for name, values in terms.items():
             info[f"reward_{name}"] = value = values.item()
@@ -169,12 +170,12 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             rows.append(physics.advance(commands_rad[:, step, None]).rows[:, 1:])
             now = physics.configuration()
             if self._viewer:
-                self._viewer.show(physics.step_s, now, self.episode.conditions.bumps)
+                self._viewer.show(physics.step_s, now, self.episode.conditions.terrain)
             for observer in self.observers:
                 observer(Frame(start_s + (step + 1) * physics.step_s, now, physics.contacts(), torques_nm))
         return Track(np.concatenate(rows, axis=1))
 
 
-def _info_of(state: State) -> dict[str, Any]:
+def _only_copy(info: Mapping[str, np.ndarray]) -> dict[str, Any]:
     """Its arrays are copies, which a user may change."""
-    return {name: rows.item() if rows.ndim == 1 else rows[0].copy() for name, rows in info_of(state).items()}
+    return {name: rows.item() if rows.ndim == 1 else rows[0].copy() for name, rows in info.items()}

@@ -3,7 +3,7 @@
 import functools
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from quadruped import defaults
 from quadruped.agents.policies import policy_from
 from quadruped.agents.protocol import Agent, Policy
 from quadruped.agents.registry import code_name, make_agent
+from quadruped.bars import counting
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
 from quadruped.files import Arrays, section
@@ -24,6 +25,7 @@ from quadruped.render.camera import SIZE
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import RobotLike
 from quadruped.robot_files.other_body import other_body
+from quadruped.runs.course_test import course_test
 from quadruped.runs.folder import Row, RunFolder, reading
 from quadruped.runs.gait_test import gait_test
 from quadruped.runs.origin import origin_of
@@ -163,13 +165,30 @@ class Run:
             result = gait_test(env, self.policy, command=drive)
         return result if self.has_reward else replace(result, mean_return=math.nan)
 
-    def stress_test(self, **changes: Any) -> dict[str, Any]:
+    def stress_test(self, workers: int | None = None, progress: bool = False, **changes: Any) -> dict[str, Any]:
         """Each trouble is added to the perfect world, unless a `world` is given. The plain test's result is kept."""
-        with self._env_for_policy(**{"world": None} | changes) as env, self.make_test_env(world=None) as own_env:
-            result = stress_test(env, self.policy)
+        return self._kept("stress", functools.partial(stress_test, workers=workers), progress, changes)
+
+    def course_test(
+        self, drive: Sequence[float] | None = None, workers: int | None = None, progress: bool = False, **changes: Any
+    ) -> dict[str, float]:
+        """The highest of each obstacle that it passes, in the perfect world unless a `world` is given.
+
+        The result is kept, unless anything was changed.
+        """
+        test = functools.partial(course_test, command=drive, workers=workers)
+        return self._kept("course" if drive is None else None, test, progress, changes)
+
+    def _kept(self, name: str | None, test: Callable[..., Any], progress: bool, changes: dict[str, Any]) -> Any:
+        with (
+            self._env_for_policy(**{"world": None} | changes) as env,
+            self.make_test_env(world=None) as own_env,
+            counting("levels settled", progress) as on_progress,
+        ):
+            result = test(env, self.policy, on_progress=on_progress)
         is_runs_own = changes.get("robot") is None and (env.settings, env.world) == (own_env.settings, own_env.world)
-        if is_runs_own and not self.folder.is_bundled:
-            self.folder.write_stress(result, self.steps)
+        if name and is_runs_own and not self.folder.is_bundled:
+            self.folder.write_test(name, result, self.steps)
         return result
 
     def record(
@@ -179,15 +198,26 @@ class Run:
         montage: bool = False,
         drive: Sequence[float] | None = None,
         size: tuple[int, int] = SIZE,
+        course: bool = False,
         **changes: Any,
     ) -> Path:
-        """Write an .mp4, a .gif or a film strip's .png. A montage shows several moments of training at once."""
-        from quadruped.runs.recording import record
+        """Write an .mp4, a .gif or a film strip's .png. A montage shows several moments of training at once.
 
+        With `course`, the video shows each obstacle in turn, at the highest level that the gait passes.
+        """
+        from quadruped.runs.recording import record, record_course, require_course_video
+
+        path = user_path(out)
+        if course:
+            require_course_video(path, seconds, montage)
+            kept = None if changes or drive is not None else self.folder.read_test("course", self.steps)
+            figures = kept or self.course_test(drive, **changes)
+            make_env = functools.partial(self._env_for_policy, **{"world": None} | changes)
+            record_course(make_env, self.policy, figures, path, drive, size)
+            return path
         moments = self.moments
         shown = np.unique(np.linspace(0, len(moments) - 1, MONTAGE_MOMENTS).round().astype(int)) if montage else [-1]
         policies = [(f"{self._minutes_at(moments[index]):.3g} min", self.policy_at(moments[index])) for index in shown]
-        path = user_path(out)
         record(functools.partial(self._env_for_policy, **changes), policies, path, seconds, drive, size)
         return path
 

@@ -11,7 +11,9 @@ import numpy as np
 from numba import njit
 
 from quadruped.agents.protocol import TaskSpec, Trial, mean_reward
+from quadruped.course import Curriculum
 from quadruped.env_settings import EnvSettings
+from quadruped.episode import Episode, draw_episode
 from quadruped.errors import InputError, unknown
 from quadruped.physics import simulate
 from quadruped.physics.controller import Controller, Timing
@@ -23,9 +25,10 @@ from quadruped.tasks.observation import Layout
 from quadruped.tasks.registry import TaskLike, task_class, task_name
 from quadruped.tasks.state import Inputs, Reward, State
 from quadruped.tasks.task import Task, Terms
-from quadruped.world import PUSH_INTERVAL_S, Episode, World, draw_episode
+from quadruped.world import PUSH_INTERVAL_S, World
 
 RESET_JITTER_RAD = 0.05
+INFO = ("position", "heading", "forward", "turn", "tilt", "angles", "action", "fell")
 UNSTABLE = "unstable"  # an ending that every task has
 
 
@@ -44,20 +47,6 @@ class Outcome(NamedTuple):
     terms: Terms  # of the reward
     endings: Terms
     is_time_up: np.ndarray
-
-
-def info_of(state: State) -> dict[str, np.ndarray]:
-    """What Gymnasium's `info` has of a state."""
-    return {
-        "position": state.position,
-        "heading": state.heading,
-        "forward": state.forward,
-        "turn": state.turn,
-        "tilt": state.tilt,
-        "angles": state.angles,
-        "action": state.action,
-        "fell": state.fell,
-    }
 
 
 class Simulation:
@@ -88,6 +77,8 @@ class Simulation:
         self.physics = simulate(self.settings.engine, robot, timing.step_s, iterations, copies, threads)
         self._controller = Controller(self.task.easing, timing, copies)
         self._footing = Footing(robot)
+        self.curriculum = Curriculum(copies, robot.leg_length_m)
+        self._has_met_course = False
         self._episode_steps = max(1, round(self.settings.episode_s / self.period_s))
 
         # A first draw, of no seed's, refuses a wrong name or a faulty task now and not at the first reset.
@@ -190,6 +181,8 @@ class Simulation:
 
         self.state = state = self._state_of(track, inputs, self.state.command)
         outcome = Outcome(state, self._reward(state), self._endings(state), self._last_steps <= self._steps)
+        if self._has_met_course:
+            self.curriculum.watch(state, is_driven=self.task.legs is not None)
         if self.task.command_interval_s < math.inf:
             self._maybe_draw_commands(restarted)
         if restarted:
@@ -203,6 +196,11 @@ class Simulation:
             noisy, deviations = self._noisy[copy]
             _add_noise(readings, copy, noisy, deviations, self.rngs[copy].standard_normal(len(deviations)))
         return self.layout.scaled(readings, self._errors)
+
+    def info(self, state: State) -> dict[str, np.ndarray]:
+        """What Gymnasium's `info` has of a state."""
+        info = {name: getattr(state, name) for name in INFO}
+        return info | {"difficulty": self.curriculum.difficulty} if self._has_met_course else info
 
     def elapsed_s(self, copy: int) -> float:
         """Since its reset."""
@@ -230,7 +228,9 @@ class Simulation:
             jitter_rad = rng.uniform(-RESET_JITTER_RAD, RESET_JITTER_RAD, len(self.robot.joints))
             angles_rad = np.clip(self.robot.stance_rad + jitter_rad, *self.robot.limits_rad)
             world_rng = rng if start.world_seed is None else np.random.default_rng(start.world_seed)
-            episode = draw_episode(start.world, self.robot, world_rng)
+            self._has_met_course |= start.world.is_course
+            world = self.curriculum.next_world(copy, start.world, world_rng) if self._has_met_course else start.world
+            episode = draw_episode(world, self.robot, world_rng)
             self._take_up(episode, copy)
             self.physics.reset(angles_rad, episode.conditions, copy)
             self._controller.reset(angles_rad, episode.latency_s, copy)

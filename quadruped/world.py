@@ -1,22 +1,25 @@
 """Imperfect worlds. Each setting is a number, or a [low, high] that every episode draws from."""
 
 import math
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer
 
-from quadruped.errors import InputError
-from quadruped.physics.bumps import PATTERN_CELLS, Bumps
-from quadruped.physics.interface import Conditions
-from quadruped.robot.model import GRAVITY_M_S2, Robot
-from quadruped.robot_files.overrides import by_joint
+from quadruped.errors import InputError, unknown
+from quadruped.paths import user_path
+from quadruped.physics.terrain import OBSTACLES
+from quadruped.picture import Picture
+from quadruped.robot_files import quantities
 from quadruped.settings import Settings, dotted
 
 Spread = tuple[float, float] | None
+Length = float | str  # leg lengths, or a text with its unit
 
+LEVEL, COURSE = "level", "course"
+TERRAINS = (LEVEL, *OBSTACLES, COURSE)
 WEAK_STRENGTH = (0.1, 0.1)
 PUSH_INTERVAL_S = 4.0  # on average
 # What `randomize` gives to each setting that is not set: the errors of a carefully built hobby robot.
@@ -49,6 +52,31 @@ def _within(least: float, most: float) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _terrain(value: Any) -> str | Picture | None:
+    if isinstance(value, Picture | None):
+        return value
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"give {', '.join(TERRAINS)}, or the path of a grey image")
+    if (name := str(value).strip().lower()) in TERRAINS:
+        return None if name == LEVEL else name
+    if not user_path(value).suffix and not user_path(value).is_file():
+        raise unknown("terrain", str(value), [*TERRAINS, "the path of a grey image"])
+    return Picture(str(user_path(value)))
+
+
+def _length(value: Any) -> Length:
+    number = quantities.length_m(value)
+    if isinstance(number, bool) or not isinstance(number, int | float | np.number) or not 0 <= number < math.inf:
+        raise ValueError('give a number of leg lengths that is not negative, or a length such as "15 mm"')
+    return value.strip() if quantities.has_unit(value) else float(number)
+
+
+def _lengths(value: Any) -> Any:
+    if value is not None and len(value := _both_ends(value)) != 2:
+        raise ValueError("give one length, or [low, high]")
+    return value and tuple(map(_length, value))
+
+
 Ends = BeforeValidator(_both_ends)
 
 
@@ -67,6 +95,10 @@ class World(Settings):
     slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill ahead
     side_slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill to the left
     roughness: Annotated[Spread, Ends, _within(0, 0.5)] = None  # the bumps' height, in leg lengths
+    terrain: Annotated[Any, BeforeValidator(_terrain), PlainSerializer(str, when_used="json-unless-none")] = None
+    terrain_height: Annotated[tuple[Length, Length] | None, BeforeValidator(_lengths)] = None
+    terrain_size: Annotated[Length, BeforeValidator(_length)] | None = None  # the length of a picture, or of blocks
+    ramp_deg: Annotated[Spread, Ends, _within(0, 45)] = None
     weak_joint: str | None = None  # a name or pattern
     weak_strength: Annotated[Spread, Ends, _within(0, 1)] = WEAK_STRENGTH
     stuck_joint: str | None = None  # it stays at the stance
@@ -76,88 +108,63 @@ class World(Settings):
         return getattr(self, name) or (SENSIBLE_SPREAD.get(name) if self.randomize else None)
 
     @property
-    def is_rough(self) -> bool:
-        return any(self.spread("roughness") or ())
+    def is_course(self) -> bool:
+        return bool(self.terrain == COURSE)
+
+    @property
+    def picture(self) -> Picture | None:
+        return self.terrain if isinstance(self.terrain, Picture) else None
+
+    def off_the_course(self) -> "World":
+        """With a level floor in place of the course, if it has that."""
+        return self.model_copy(update={"terrain": None}) if self.is_course else self
+
+    def given(self) -> dict[str, Any]:
+        """The settings that have an effect."""
+        unused = self.unused()
+        return {name: value for name, value in self if not self._is_default(name) and name not in unused}
+
+    def _is_default(self, name: str) -> bool:
+        return bool(getattr(self, name) == World.model_fields[name].default)
 
     @property
     def is_even_handed(self) -> bool:
         """Whether it treats left and right alike, on average."""
-        return not (self.weak_joint or self.stuck_joint or sum(self.spread("side_slope_deg") or ()))
+        return not (self.weak_joint or self.stuck_joint or self.picture or sum(self.spread("side_slope_deg") or ()))
 
     def changed(self, settings: Mapping[str, Any]) -> "World":
         """This world, with the settings of a user. Raises InputError if they are refused."""
         if not isinstance(settings, Mapping):
             raise InputError(f"A world is a dict of settings, such as {{'friction': 0.5}}, but it was {settings!r}.")
-        world = World.checked(self.model_dump() | dict(settings), "world.")
-        if "weak_strength" in settings:
-            world._require_weak_joint()
+        world = World.checked(dict(self) | dict(settings), "world.")
+        for name, purpose in world.unused().items():
+            if name in settings:
+                raise InputError(f"world.{name} is for {purpose}, which this world does not have. Leave it out.")
         return world
 
-    def _require_weak_joint(self) -> None:
-        if self.weak_strength != WEAK_STRENGTH and not self.weak_joint:
-            raise InputError(
-                "world.weak_strength is for one joint. Name it with world.weak_joint, or set world.strength."
-            )
+    def unused(self) -> dict[str, str]:
+        has_effect = {
+            "weak_strength": ("a world.weak_joint", self.weak_joint),
+            "terrain_height": (
+                "a world.terrain of step, stairs, blocks or a picture",
+                self.terrain in ("step", "stairs", "blocks") or self.picture,
+            ),
+            "terrain_size": ("a world.terrain of blocks or a picture", self.terrain == "blocks" or self.picture),
+            "ramp_deg": ("a world.terrain of ramp", self.terrain == "ramp"),
+        }
+        return {name: purpose for name, (purpose, has) in has_effect.items() if not (has or self._is_default(name))}
 
     def filled_with(self, settings: Mapping[str, Any]) -> "World":
         """This world, with those of the settings in which it is perfect."""
         unset = {name: value for name, value in settings.items() if self.spread(name) is None}
-        return World.checked(self.model_dump() | unset, "world.") if unset else self
+        return World.checked(dict(self) | unset, "world.") if unset else self
 
     def in_words(self) -> str:
         """Its settings, as they are typed. Empty for the perfect world."""
         words = []
-        for name, value in dotted(self.model_dump(exclude_defaults=True)).items():
-            if isinstance(value, tuple):
-                value = f"{value[0]:g}" if value[0] == value[1] else f"[{value[0]:g}, {value[1]:g}]"
+        for name, value in dotted(self.given()).items():
+            if isinstance(value, tuple | float):
+                low, high = (end if isinstance(end, str) else f"{end:g}" for end in _both_ends(value))
+                value = low if low == high else f"[{low}, {high}]"
             words.append(f"{name}={'true' if value is True else value}")
         return ", ".join(words)
-
-
-@dataclass(frozen=True, eq=False)
-class Episode:
-    """One draw from a World."""
-
-    conditions: Conditions
-    latency_s: float
-    offsets_rad: np.ndarray
-    noise_rad: float
-    push_m_s: float
-    noise: dict[str, float]
-    stuck_joints: list[int]
-
-
-def joints_named(robot: Robot, pattern: str | None) -> list[int]:
-    names = robot.joint_names
-    return [names.index(name) for name in by_joint({pattern: True} if pattern else {}, names)]
-
-
-def draw_episode(world: World, robot: Robot, rng: np.random.Generator) -> Episode:
-    def draw(name: str, perfect: float) -> float:
-        spread = world.spread(name)
-        return float(rng.uniform(*spread)) if spread else perfect
-
-    length_m = robot.leg_length_m
-    strengths = np.full(len(robot.joints), draw("strength", 1.0))
-    strengths[joints_named(robot, world.weak_joint)] *= draw("weak_strength", 1.0)
-    ahead, left = (math.tan(math.radians(draw(name, 0.0))) for name in ("slope_deg", "side_slope_deg"))
-    down = GRAVITY_M_S2 / math.hypot(ahead, left, 1.0)
-    start_x, start_y = rng.integers(PATTERN_CELLS, size=2).tolist()
-    conditions = Conditions(
-        friction=draw("friction", robot.friction),
-        strengths=tuple(strengths.tolist()),
-        spin_up_factor=draw("spin_up", 1.0),
-        mass_factor=draw("mass", 1.0),
-        payload_kg=draw("payload", 0.0) * robot.mass_kg,
-        gravity_m_s2=(-ahead * down, -left * down, -down),
-        bumps=Bumps(length_m, draw("roughness", 0.0) * length_m, (start_x, start_y)) if world.is_rough else None,
-    )
-    return Episode(
-        conditions=conditions,
-        latency_s=draw("latency_s", 0.0),
-        offsets_rad=draw("offset_rad", 0.0) * rng.uniform(-1, 1, len(robot.joints)),
-        noise_rad=draw("noise_rad", 0.0),
-        push_m_s=draw("push", 0.0) * length_m,
-        noise={part: float(rng.uniform(*spread)) for part, spread in world.noise.items() if spread},
-        stuck_joints=joints_named(robot, world.stuck_joint),
-    )

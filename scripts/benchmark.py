@@ -11,6 +11,7 @@ from quadruped.benchmark.measure import BenchmarkOptions
 from quadruped.benchmark.simulation import simulation
 from quadruped.benchmark.stepping import stepping
 from quadruped.benchmark.studies import studies
+from quadruped.benchmark.terrain import terrain
 from quadruped.errors import unknown
 from quadruped.reports.terminal import print_table
 from quadruped.robot_files.load import BUNDLED
@@ -19,6 +20,7 @@ from quadruped.scripts.main import main_of
 PARTS = {
     "simulation": simulation,
     "stepping": stepping,
+    "terrain": terrain,
     "commands": commands,
     "learners": learners,
     "recording": recording,

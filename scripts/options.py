@@ -35,5 +35,5 @@ def conditions(run: Run, options: Namespace) -> dict[str, Any]:
     if options.perfect_world:
         changes["world"] = world
     elif world:
-        changes["world"] = merged(run.config.world.model_dump(exclude_defaults=True), world)
+        changes["world"] = run.config.world.changed(merged({"noise": run.config.world.noise}, world))
     return changes

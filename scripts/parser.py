@@ -15,7 +15,7 @@ BUNDLED = " or ".join(defaults.BUNDLED_ROBOTS)
 ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF or xacro file"
 MINUTES_HELP = f"default: {defaults.MINUTES:g}, or {defaults.CPG_MINUTES:g} for cpg"
 MAX_PORT = 65_000  # which leaves some to go on to
-BENCHMARK_PARTS = ("simulation", "stepping", "commands", "learners", "recording", "learning", "studies")
+BENCHMARK_PARTS = ("simulation", "stepping", "terrain", "commands", "learners", "recording", "learning", "studies")
 
 
 class Parser(ArgumentParser):
@@ -73,6 +73,7 @@ def _evaluate(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     _add_drive(parser, "measure how it obeys this command")
     parser.add_argument("--stress", action="store_true", help="also find where it stops walking")
+    parser.add_argument("--course", action="store_true", help="also find the highest obstacles that it passes")
 
 
 def _play(parser: ArgumentParser) -> None:
@@ -93,6 +94,7 @@ def _record(parser: ArgumentParser) -> None:
     add("--out", type=path, required=True, metavar="FILE", help=".mp4, .gif, or .png for a film strip")
     add("--seconds", type=float, metavar="S", help=f"of a video (default: {defaults.VIDEO_S:g})")
     add("--montage", action="store_true", help="show several moments of training side by side")
+    add("--course", action="store_true", help="show each obstacle, at the highest level that it passes")
     _add_drive(parser, "in place of a tour of commands")
     _add_conditions(parser)
 
@@ -141,6 +143,7 @@ def _compare(parser: ArgumentParser) -> None:
     add("--config", type=path, metavar="FILE.toml", help="the study, which the other options override")
     _add_set(parser, "world.randomize=true")
     add("--vary", action="append", default=[], metavar="KEY=A,B", help="a setting, and values to try")
+    add("--course", action="store_true", help="also find the highest obstacles that each run passes")
     _add_seeds_and_workers(parser)
     add("--cluster", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
 

@@ -8,7 +8,8 @@ from quadruped.scripts.options import conditions, load_run
 
 def run(options: Namespace) -> None:
     recorded = load_run(options)
-    recorded.record(options.out, options.seconds, options.montage, options.drive, **conditions(recorded, options))
+    changes = conditions(recorded, options)
+    recorded.record(options.out, options.seconds, options.montage, options.drive, course=options.course, **changes)
     print(f"Wrote {options.out}")
 
 

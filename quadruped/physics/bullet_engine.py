@@ -14,10 +14,10 @@ import numpy as np
 from numba import njit
 
 from quadruped.errors import InputError
-from quadruped.physics import bumps
+from quadruped.physics.bullet_ground import BulletGround, add_fixed
 from quadruped.physics.bullet_model import Client, links_named, load, pybullet
 from quadruped.physics.bullet_rotors import Rotors
-from quadruped.physics.interface import Conditions, Contact, Physics
+from quadruped.physics.interface import ALL, Conditions, Contact, Physics
 from quadruped.physics.track import LEVEL, ORIGIN, Track, turned, turned_quaternion
 from quadruped.robot.geometry import principal_axes, rpy_from_rotation
 from quadruped.robot.kinematics import Kinematics
@@ -39,21 +39,6 @@ Call = tuple[str, tuple[Any, ...]]
 def base_frame(robot: Robot) -> Sequence[float]:
     """The orientation by which Bullet knows a level trunk: that of its principal axes."""
     return tuple(pybullet.getQuaternionFromEuler(rpy_from_rotation(principal_axes(robot.bodies[0].inertia)[1])))
-
-
-def _add_ground(shape: int, client: int) -> int:
-    # As a plain rigid body, the ground costs the articulated solver nothing.
-    ground = pybullet.createMultiBody(0, shape, useMaximalCoordinates=True, physicsClientId=client)
-    pybullet.changeDynamics(ground, -1, lateralFriction=1.0, physicsClientId=client)  # times the robot's
-    return int(ground)
-
-
-def add_bumps(leg_length: float, client: int) -> list[int]:
-    """The balls of rough ground, for a leg of that length in the engine's units."""
-    shape = pybullet.createCollisionShape(
-        pybullet.GEOM_SPHERE, radius=bumps.RADIUS * leg_length, physicsClientId=client
-    )
-    return [_add_ground(shape, client) for _ in range(bumps.NEAR_COUNT)]
 
 
 class BulletPhysics(Physics):
@@ -81,8 +66,8 @@ class BulletPhysics(Physics):
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
         )
-        self._floor = _add_ground(client.createCollisionShape(pybullet.GEOM_PLANE), client.id)
-        self._bumps = add_bumps(LEG_UNITS, client.id) if self.ground.is_rough else []
+        self._floor = add_fixed(client.createCollisionShape(pybullet.GEOM_PLANE), client.id)
+        self._ground = BulletGround(client.id, self._scale)
         flags = pybullet.URDF_USE_SELF_COLLISION if robot.colliding_bodies else 0
         self._body = load(robot, client.id, flags, scale=self._scale)
         self._links = [-1, *links_named("j", self._body, client.id)]  # for each of the robot's bodies
@@ -127,22 +112,21 @@ class BulletPhysics(Physics):
 
     def _place(self, copy: int, has_new_conditions: bool) -> None:
         # What is no number stays in Bullet's caches.
-        if self.has_diverged[copy] or self.ground.is_rough != bool(self._bumps):
+        if self.has_diverged[copy]:
             self.close()
             self._build()
         elif has_new_conditions:
             self._apply(self.conditions[copy])
         client, start = self._client, self.configuration()
         self._scene_yaw_rad = 0.0
+        self._ground.clear()  # the order in which its bodies were made decides the order of contacts
         client.resetBasePositionAndOrientation(self._body, self._in_scene(start.position_m), self._level)
         self._rotors.place(start.angles_rad)
         # Setting a filter makes Bullet forget the link's cached contacts, which would carry history.
         for link in self._links:
             client.setCollisionFilterGroupMask(self._body, link, ROBOT_GROUP, EVERYTHING)
 
-    def _follow(self, now: Track) -> None:
-        if not np.isfinite(now.rows).all():
-            return
+    def _follow(self, now: Track, copies: slice = ALL) -> None:
         client, conditions, state = self._client, self.conditions[0], now[0].configuration()
         yaw_rad = self._trunk_yaw_rad - state.heading_rad
         turn_rad = yaw_rad - self._scene_yaw_rad
@@ -152,9 +136,8 @@ class BulletPhysics(Physics):
         # The ground turns too, which keeps its cached contacts.
         orientation = turned_quaternion(LEVEL, yaw_rad)
         client.resetBasePositionAndOrientation(self._floor, ORIGIN, orientation)
-        if conditions.bumps:
-            for bump, centre_m in zip(self._bumps, conditions.bumps.centres_m(state.position_m).tolist()):
-                client.resetBasePositionAndOrientation(bump, self._in_scene(centre_m), orientation)
+        if conditions.terrain:
+            self._ground.lay(conditions.terrain, state.position_m, self._scene_reaches_m(now).item(), yaw_rad)
 
     def _step(self, commands_rad: np.ndarray) -> np.ndarray:
         client, body, rotors = self._client.id, self._body, self._rotors
@@ -186,6 +169,9 @@ class BulletPhysics(Physics):
 
     def push(self, velocity_m_s: Sequence[float], copy: int = 0) -> None:
         self._remember("push", tuple(velocity_m_s))
+        super().push(velocity_m_s, copy)
+
+    def _push(self, velocity_m_s: Sequence[float], copy: int) -> None:
         linear, angular = self._client.getBaseVelocity(self._body)
         self._client.resetBaseVelocity(self._body, np.add(linear, self._in_scene(velocity_m_s)), angular)
 

@@ -5,7 +5,6 @@ display. Here none of that touches the caller, which pickles to standard input a
 the letters that have been pressed.
 """
 
-import functools
 import os
 import pickle
 import sys
@@ -18,16 +17,19 @@ import numpy as np
 import pybullet_data
 
 from quadruped.physics.bullet_captions import Captions
-from quadruped.physics.bullet_engine import add_bumps, base_frame
+from quadruped.physics.bullet_engine import base_frame
+from quadruped.physics.bullet_ground import BulletGround
 from quadruped.physics.bullet_model import load, pybullet
-from quadruped.physics.bumps import Bumps
 from quadruped.physics.pace import Pace, followed
+from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import LEVEL, ORIGIN, Configuration
 from quadruped.robot.model import Robot
 
 MAX_START_S = 5.0
 YAW_DEG = 30
 SKY_RGB = (0.90, 0.93, 0.97)
+TERRAIN_RGB = (0.80, 0.68, 0.50)
+TERRAIN_REACH = 2.5  # radii of the robot
 FASTER, SLOWER = (pybullet.B3G_UP_ARROW, ord("+"), ord("=")), (pybullet.B3G_DOWN_ARROW, ord("-"))
 PAUSE, QUIT = (pybullet.B3G_SPACE, ord(" ")), (ord("q"),)
 
@@ -43,10 +45,8 @@ class BulletWindow:
         self._tile_m, self._radius_m = 2 * robot.leg_length_m, radius_m
         floor = Path(pybullet_data.getDataPath(), "plane.urdf")
         self._floor = pybullet.loadURDF(str(floor), globalScaling=self._tile_m / 2)
-        self._add_bumps = functools.partial(add_bumps, robot.leg_length_m, client)
-        self._bumps: list[int] = []
+        self._ground = BulletGround(client, rgb=TERRAIN_RGB)
         self._body, self._base = load(robot, client, drawn=True), base_frame(robot)
-        self._bump_centres_m: dict[int, tuple[float, ...]] = {}
         self._aim_m = np.zeros(3)
         self._pace = Pace(speed)
         pybullet.resetDebugVisualizerCamera(2.2 * radius_m, YAW_DEG, -22, self._aim_m)
@@ -62,16 +62,16 @@ class BulletWindow:
         self._lines: Sequence[str] = ()
         self.letters = ""  # pressed since the last answer
 
-    def show(self, step_s: float, state: Configuration, bumps: Bumps | None, lines: Sequence[str]) -> None:
+    def show(self, step_s: float, state: Configuration, terrain: Terrain | None, lines: Sequence[str]) -> None:
         """Show the state when it is due."""
         self._lines = lines
         if follow_share := self._pace.wait(step_s):
-            self._draw(state, bumps, follow_share)
+            self._draw(state, terrain, follow_share)
         while self._paused:
             self._pace.idle()
-            self._draw(state, bumps, 0.0)
+            self._draw(state, terrain, 0.0)
 
-    def _draw(self, state: Configuration, bumps: Bumps | None, follow_share: float) -> None:
+    def _draw(self, state: Configuration, terrain: Terrain | None, follow_share: float) -> None:
         self._read_keys()
         base = pybullet.multiplyTransforms(state.position_m, state.quaternion, ORIGIN, self._base)
         pybullet.resetBasePositionAndOrientation(self._body, *base)
@@ -83,14 +83,7 @@ class BulletWindow:
         # The floor follows in whole tiles, so that it has no edge.
         tiles = np.round(self._aim_m / self._tile_m) * (1, 1, 0)
         pybullet.resetBasePositionAndOrientation(self._floor, tiles * self._tile_m, LEVEL)
-        if bumps and not self._bumps:
-            self._bumps = self._add_bumps()
-        buried_m = [(0.0, 0.0, -2 * self._tile_m)] * len(self._bumps)
-        centres_m = list(map(tuple, bumps.centres_m(state.position_m))) if bumps else buried_m
-        for bump, centre_m in enumerate(centres_m):
-            if self._bump_centres_m.get(bump) != centre_m:
-                pybullet.resetBasePositionAndOrientation(self._bumps[bump], centre_m, LEVEL)
-        self._bump_centres_m = dict(enumerate(centres_m))
+        self._ground.lay(terrain, state.position_m, TERRAIN_REACH * self._radius_m)
         pace = "paused" if self._paused else f"{self._pace.speed:g}x"
         self._captions.show([f"up, down: playback   {pace}", "space: pause   q: close", *self._lines], self._aim_m)
 

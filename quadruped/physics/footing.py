@@ -1,22 +1,25 @@
 """What is on the ground, and what slides there. It is found from geometry, so it means the same in every engine."""
 
 import math
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
-from quadruped.physics.bumps import Ground
+from quadruped.physics import layout
+from quadruped.physics.parts import NOT_A_FOOT, Parts, corners_of, pieces_of
+from quadruped.physics.solids import COLUMNS, clearance_m, gap
+from quadruped.physics.terrain import Ground
 from quadruped.physics.track import Track
-from quadruped.robot.geometry import bounds, transformed
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
-# In leg lengths.
-DOWN = 0.005  # a part this near to the ground is down
-FOOT_REACH = 0.3  # what is this near to a leg's tip is its foot
+# numba compiles the kernels here anew only if this file changes. A test keeps this a digest of those that they use.
+KERNELS_DIGEST = "00000000"
+DOWN = 0.005  # leg lengths: a part this near to the ground is down
 FALLEN_TILT_RAD = math.radians(60)
-NOT_A_FOOT = -1
+MOST_SOLIDS = 4096  # near one part
 # A foot's move is how far its lowest material point went over the ground. That is slip if it was down throughout.
 HEIGHT, MOVE, SLIP = range(3)
 
@@ -28,6 +31,7 @@ class Footfalls(NamedTuple):
 
     lengths_m: np.ndarray  # for each foot: its height, its move and its slip
     others_down: np.ndarray  # for each body, whether a part of it that is no foot is down
+    tilts_rad: np.ndarray  # of the trunk, from the slope of the ground beneath it
     down_m: float
 
     @property
@@ -43,47 +47,24 @@ class Footfalls(NamedTuple):
 class Footing:
     def __init__(self, robot: Robot) -> None:
         self.leg_length_m = robot.leg_length_m
+        self._robot = robot
         self._down_m = DOWN * robot.leg_length_m
-        self._legs = len(robot.legs)
-        kinematics = Kinematics(robot)
-        self._parents = np.array([joint.parent for joint in robot.joints])
-        self._rodrigues = np.array(kinematics.rodrigues)
-        self._parts = _parts(robot, kinematics)
+        parents = np.array([joint.parent for joint in robot.joints])
+        self._body = (parents, np.array(Kinematics(robot).rodrigues), *corners_of(robot), len(robot.legs))
+
+    @cached_property
+    def _pieces(self) -> Parts:
+        return pieces_of(self._robot)
 
     def measure(self, track: Track, ground: Ground) -> tuple[Footfalls, np.ndarray]:
-        """The footfalls of each step of the track, and whether each copy fell. On bumps, it may be a stride long.
+        """The footfalls of each step of the track, and whether each copy fell.
 
         In a fall the trunk is down at the end, or tilts over 60 degrees at any time.
         """
-        poses = track.trunk_poses
-        centres_m = ground.centres_m(poses[:, (poses.shape[1] - 1) // 2])
-        body = (self._parents, self._rodrigues, *self._parts, self._legs)
-        lengths_m, others_down, fell = _footfalls(
-            poses, track.angles_rad, *body, centres_m, ground.radius_m, self._down_m
-        )
-        return Footfalls(lengths_m, others_down, self._down_m), fell
-
-
-def _parts(robot: Robot, kinematics: Kinematics) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each body's hull, split into foot and not foot.
-
-    For each part: its body, leg, first ball and end of its balls; then a ball around each part; then all the balls.
-    """
-    poses = kinematics.body_poses(robot.stance_rad)
-    tips_m = kinematics.feet_m(robot.stance_rad)
-    leg_of_body = {joint + 1: number for number, leg in enumerate(robot.legs) for joint in leg.joints}
-    parts, outlines, balls = [], [], np.zeros((0, 4))
-    for body, hull in enumerate(kinematics.hulls):
-        leg = leg_of_body.get(body, NOT_A_FOOT)
-        from_tip_m = np.linalg.norm(transformed(poses[body], hull[:, :3]) - tips_m[leg], axis=1) - hull[:, 3]
-        is_foot = (from_tip_m <= FOOT_REACH * robot.leg_length_m) & (leg != NOT_A_FOOT)
-        for owner, own in ((leg, hull[is_foot]), (NOT_A_FOOT, hull[~is_foot])):
-            if len(own):
-                parts.append((body, owner, len(balls), len(balls) + len(own)))
-                middle_m = np.mean(bounds(own), axis=0)
-                outlines.append((*middle_m, (np.linalg.norm(own[:, :3] - middle_m, axis=1) + own[:, 3]).max()))
-                balls = np.vstack([balls, own])
-    return np.array(parts), np.array(outlines), balls
+        # numba leaves out the code for a terrain where there is None.
+        terrain = None if ground.is_level else (ground.records, ground.shades, *self._pieces)
+        *measures, fell = _footfalls(track.trunk_poses, track.angles_rad, *self._body, terrain, self._down_m)
+        return Footfalls(*measures, down_m=self._down_m), fell
 
 
 @njit(cache=True)
@@ -138,17 +119,92 @@ def _lowest_point(poses: np.ndarray, body: int, balls: np.ndarray, first: int, e
     )
 
 
-@njit(cache=True, inline="always")
-def _clearance_m(point: Point, centres_m: np.ndarray, radius_m: float) -> float:
-    """From a point to the floor, or to the nearest bump."""
-    x, y, z = point
-    if not len(centres_m):
-        return z
-    nearest_squared = np.inf
-    for k in range(len(centres_m)):
-        squared = (x - centres_m[k, 0]) ** 2 + (y - centres_m[k, 1]) ** 2 + (z - centres_m[k, 2]) ** 2
-        nearest_squared = min(nearest_squared, squared)
-    return min(z, math.sqrt(nearest_squared) - radius_m)
+@njit(cache=True, forceinline=True)
+def _unplaced(poses: np.ndarray, body: int, point: Point) -> Point:
+    """A point of the world, in a body's frame."""
+    x, y, z = point[0] - poses[body, 0, 3], point[1] - poses[body, 1, 3], point[2] - poses[body, 2, 3]
+    return (
+        poses[body, 0, 0] * x + poses[body, 1, 0] * y + poses[body, 2, 0] * z,
+        poses[body, 0, 1] * x + poses[body, 1, 1] * y + poses[body, 2, 1] * z,
+        poses[body, 0, 2] * x + poses[body, 1, 2] * y + poses[body, 2, 2] * z,
+    )
+
+
+@njit(cache=True, forceinline=True)
+def _note_foot(feet_m: np.ndarray, leg: int, height_m: float, move_m: float, has_stayed_down: bool) -> None:
+    feet_m[leg, HEIGHT] = height_m
+    feet_m[leg, MOVE] = move_m
+    feet_m[leg, SLIP] = move_m if has_stayed_down else 0.0
+
+
+@njit(cache=True, forceinline=True)
+def _meet_floor(
+    before: np.ndarray, poses: np.ndarray, corners: Any, down_m: float, feet_m: np.ndarray, others_down: np.ndarray
+) -> None:
+    table, outlines, balls = corners
+    for part in range(len(table)):
+        body, leg = table[part, 0], table[part, 1]
+        if leg == NOT_A_FOOT:
+            middle = _placed(poses, body, (outlines[part, 0], outlines[part, 1], outlines[part, 2]))
+            if middle[2] > outlines[part, 3] + down_m:
+                continue
+        point = _lowest_point(poses, body, balls, table[part, 2], table[part, 3])
+        now = _placed(poses, body, point)
+        if leg == NOT_A_FOOT:
+            others_down[body] |= now[2] <= down_m
+        elif now[2] < feet_m[leg, HEIGHT]:
+            then = _placed(before, body, point)
+            move_m = math.hypot(now[0] - then[0], now[1] - then[1])
+            _note_foot(feet_m, leg, now[2], move_m, max(now[2], then[2]) <= down_m)
+
+
+@njit(cache=True, forceinline=True)
+def _meet_terrain(
+    before: np.ndarray,
+    poses: np.ndarray,
+    terrain: Any,
+    copy: int,
+    down_m: float,
+    feet_m: np.ndarray,
+    others_down: np.ndarray,
+    solids: np.ndarray,
+    points: np.ndarray,
+) -> None:
+    """Correct what the floor has given, for each solid that is nearer. The last two are room to work in."""
+    records, shades, table, outlines, balls = terrain
+    record = records[copy]
+    for piece in range(len(table)):
+        body, leg, first, end = table[piece, 0], table[piece, 1], table[piece, 2], table[piece, 3]
+        middle = _placed(poses, body, (outlines[piece, 0], outlines[piece, 1], outlines[piece, 2]))
+        most_m = down_m if leg == NOT_A_FOOT else feet_m[leg, HEIGHT]  # a solid that is farther changes nothing
+        if middle[2] - outlines[piece, 3] - most_m > record.top_m:
+            continue
+        lowest_m, spread_m2 = np.inf, 0.0
+        for k in range(end - first):
+            x, y, z = _placed(poses, body, (balls[first + k, 0], balls[first + k, 1], balls[first + k, 2]))
+            points[k, 0], points[k, 1], points[k, 2] = x, y, z
+            lowest_m, spread_m2 = min(lowest_m, z), max(spread_m2, (x - middle[0]) ** 2 + (y - middle[1]) ** 2)
+        above_m = lowest_m - balls[first, 3] - most_m
+        if above_m > record.top_m:
+            continue
+        reach_m = math.sqrt(spread_m2) + balls[first, 3] + down_m
+        count = layout.solids_near(record, middle[0], middle[1], reach_m, above_m, solids)
+        if record.kind == layout.MAP:
+            count = layout.triangles_near(record, shades, middle[0], middle[1], reach_m, above_m, solids, count)
+        for solid in range(min(count, MOST_SOLIDS)):
+            gap_m, now = gap(solids, solid, points, end - first, balls[first, 3], most_m)
+            if gap_m > most_m:
+                continue
+            if leg == NOT_A_FOOT:
+                others_down[body] = True
+                break
+            most_m = gap_m
+            then = _placed(before, body, _unplaced(poses, body, now))
+            # Along the surface, it moves by all that it does not move away from it.
+            gap_then_m = clearance_m(solids, solid, then)
+            squared_m2 = (now[0] - then[0]) ** 2 + (now[1] - then[1]) ** 2 + (now[2] - then[2]) ** 2
+            move_m = math.sqrt(max(squared_m2 - (gap_then_m - clearance_m(solids, solid, now)) ** 2, 0.0))
+            _note_foot(feet_m, leg, gap_m, move_m, max(gap_m, gap_then_m) <= down_m)
 
 
 @njit(cache=True)
@@ -157,43 +213,34 @@ def _footfalls(
     angles_rad: np.ndarray,
     parents: np.ndarray,
     rodrigues: np.ndarray,
-    parts: np.ndarray,
+    table: np.ndarray,
     outlines: np.ndarray,
     balls: np.ndarray,
     legs: int,
-    centres_m: np.ndarray,
-    radius_m: float,
+    terrain: Any,
     down_m: float,
 ) -> tuple[np.ndarray, ...]:
     copies, steps, bodies = len(trunks), trunks.shape[1] - 1, len(parents) + 1
     lengths_m = np.full((copies, steps, legs, 3), np.inf)
     others_down = np.zeros((copies, steps, bodies), np.bool_)
+    tilts_rad = np.empty((copies, steps))
     has_fallen = np.zeros(copies, np.bool_)
     before, poses = np.empty((bodies, 3, 4)), np.empty((bodies, 3, 4))
+    if terrain is not None:
+        solids, points = np.empty((MOST_SOLIDS, COLUMNS)), np.empty((len(terrain[4]), 3))
     for copy in range(copies):
-        bumps_m = centres_m[copy]
         _place_bodies(poses, trunks[copy, 0], angles_rad[copy, 0], parents, rodrigues)
         for step in range(steps):
             before, poses = poses, before
             _place_bodies(poses, trunks[copy, step + 1], angles_rad[copy, step + 1], parents, rodrigues)
-            has_fallen[copy] |= poses[0, 2, 2] < math.cos(FALLEN_TILT_RAD)
-            for part in range(len(parts)):
-                body, leg = parts[part, 0], parts[part, 1]
-                if leg == NOT_A_FOOT:
-                    middle = _placed(poses, body, (outlines[part, 0], outlines[part, 1], outlines[part, 2]))
-                    if _clearance_m(middle, bumps_m, radius_m) > outlines[part, 3] + down_m:
-                        continue
-                point = _lowest_point(poses, body, balls, parts[part, 2], parts[part, 3])
-                now = _placed(poses, body, point)
-                height_m = _clearance_m(now, bumps_m, radius_m)
-                if leg == NOT_A_FOOT:
-                    others_down[copy, step, body] |= height_m <= down_m
-                elif height_m < lengths_m[copy, step, leg, HEIGHT]:
-                    then = _placed(before, body, point)
-                    move_m = math.hypot(now[0] - then[0], now[1] - then[1])
-                    stayed_down = height_m <= down_m and _clearance_m(then, bumps_m, radius_m) <= down_m
-                    lengths_m[copy, step, leg, HEIGHT] = height_m
-                    lengths_m[copy, step, leg, MOVE] = move_m
-                    lengths_m[copy, step, leg, SLIP] = move_m if stayed_down else 0.0
+            feet_m, is_down = lengths_m[copy, step], others_down[copy, step]
+            _meet_floor(before, poses, (table, outlines, balls), down_m, feet_m, is_down)
+            upright = poses[0, 2, 2]
+            if terrain is not None:
+                _meet_terrain(before, poses, terrain, copy, down_m, feet_m, is_down, solids, points)
+                x, y, z = layout.upward(terrain[0][copy], terrain[1], poses[0, 0, 3], poses[0, 1, 3], solids)
+                upright = x * poses[0, 0, 2] + y * poses[0, 1, 2] + z * poses[0, 2, 2]
+            tilts_rad[copy, step] = math.acos(min(max(upright, -1.0), 1.0))
+            has_fallen[copy] |= tilts_rad[copy, step] > FALLEN_TILT_RAD
         has_fallen[copy] |= others_down[copy, -1, 0]
-    return lengths_m, others_down, has_fallen
+    return lengths_m, others_down, tilts_rad, has_fallen

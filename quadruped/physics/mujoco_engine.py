@@ -1,7 +1,6 @@
 """The MuJoCo engine. Its joints have all that a servo needs: armature, damping, friction and a bounded actuator."""
 
 import itertools
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,9 +8,9 @@ import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
-from quadruped.physics import bumps
 from quadruped.physics.controller import FRAME_S
-from quadruped.physics.interface import SCENE_INTERVAL_S, Conditions, Contact, Physics
+from quadruped.physics.interface import ALL, Conditions, Contact, Physics
+from quadruped.physics.mujoco_ground import MujocoGround
 from quadruped.physics.mujoco_model import compile_model, fields_for
 from quadruped.physics.track import Track, turned, turned_quaternion
 from quadruped.robot.kinematics import Kinematics
@@ -20,7 +19,7 @@ from quadruped.robot.model import Robot
 ROW = int(mujoco.mjtState.mjSTATE_QPOS) | int(mujoco.mjtState.mjSTATE_QVEL)
 KEPT_FIELDS = ("qpos", "qvel", "qacc_warmstart")  # all that a simulation needs in order to go on
 W_LAST = [4, 5, 6, 3]  # MuJoCo's quaternions start with w
-FASTEST_FROUDE_SPEED = 0.7  # times sqrt(g x leg length), at which a robot makes for new bumps
+SPARE_ROOM = 1.125  # times the solids that are near, so that the model is seldom built anew
 
 # MuJoCo would leave its warnings in a MUJOCO_LOG.TXT in the user's folder. It still prints them.
 _log = mujoco.MjLogConfig.get()
@@ -32,33 +31,33 @@ class MujocoPhysics(Physics):
     def __init__(self, robot: Robot, step_s: float, copies: int = 1, threads: int = 1) -> None:
         super().__init__(robot, step_s, copies)
         self._threads = threads
-        self._reach_m = _reach_m(robot)
-        self._bump_count = 0
+        self._room = 0  # for solids around each copy
         self._build({})
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_batch": None, "_kept": self._kept_fields()}
+        return vars(self) | {"_batch": None, "_scene": None, "_kept": self._kept_fields()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         kept = state.pop("_kept")
         vars(self).update(state)
         self._build(kept)
+        self._follow(self.present[:, 0])
 
     def _kept_fields(self) -> dict[str, np.ndarray]:
         return {name: self._batch.bind(name).copy() for name in KEPT_FIELDS}
 
     def _build(self, kept: dict[str, np.ndarray]) -> None:
         """Make the simulations, which go on from the `kept` fields."""
-        self._plain = compile_model(self.robot, self.step_s, self._bump_count)
+        self._plain = compile_model(self.robot, self.step_s, self._room, self.ground.maps)
         self._batch = Batch(self._plain, len(self.conditions), self._threads)
+        self._scene = MujocoGround(self._batch, self._room, self.ground.maps)
         self._no_warnings = self._batch.warning.tobytes()
         nominal = Conditions.nominal(self.robot)
         for copy, conditions in enumerate(self.conditions):
-            if conditions != nominal:
+            if conditions.differs_from(nominal):
                 self._apply(copy)
         for name, values in kept.items():
             self._batch.bind(name)[:] = values
-        self._follow(self.present[:, 0])
 
     def _apply(self, copy: int) -> None:
         for name, values in fields_for(self._plain, self.robot, self.conditions[copy]).items():
@@ -66,38 +65,28 @@ class MujocoPhysics(Physics):
         self._batch.set_const([copy])
 
     def _place(self, copy: int, has_new_conditions: bool) -> None:
-        if (needed := self._bumps_within_reach(self.conditions[copy].bumps)) > self._bump_count:
-            self._bump_count = needed
-            self._build(self._kept_fields())
-        elif has_new_conditions:
+        if has_new_conditions:
             self._apply(copy)
         self._batch.reset([copy], stage=mujoco.mjtStage.mjSTAGE_NONE)
         qpos = self._batch.bind("qpos")
         qpos[copy] = self.present.rows[copy, 0, : qpos.shape[1]]
-
-    def _bumps_within_reach(self, rough: bumps.Bumps | None) -> int:
-        """Each costs about as much as a body of the robot, so only those that it could meet are simulated."""
-        if not rough:
-            return 0
-        length_m = self.robot.leg_length_m
-        travel = FASTEST_FROUDE_SPEED * SCENE_INTERVAL_S / self.robot.pendulum_time_s
-        cap = math.ceil(4 * math.sqrt(2 * bumps.RADIUS * rough.height_m / length_m)) / 4  # so that it seldom grows
-        area = math.pi * (self._reach_m / length_m + travel + cap) ** 2
-        return min(bumps.NEAR_COUNT, math.ceil(area / bumps.SPACING**2))
+        self._follow(self.present[:, 0], slice(copy, copy + 1))
 
     @property
     def _has_scene(self) -> bool:
-        return self._bump_count > 0
+        return not self.ground.is_level
 
-    def _follow(self, now: Track) -> None:
-        centres_m = self.ground.centres_m(now.positions_m)
-        if not centres_m.size:
-            self._batch.bind("mocap_pos")[:] = (0.0, 0.0, -2 * self.ground.radius_m)
+    def _follow(self, now: Track, copies: slice = ALL) -> None:
+        if self.ground.is_level and self._scene.is_empty:
             return
-        distances_m2 = np.sum((centres_m[..., :2] - now.positions_m[:, None, :2]) ** 2, axis=2)
-        # They stay in order, so that rounding does not depend on which others there are.
-        nearest = np.sort(np.argsort(distances_m2)[:, : self._bump_count])
-        self._batch.bind("mocap_pos")[:] = np.take_along_axis(centres_m, nearest[..., None], axis=1)
+        places_m = now.positions_m[copies]
+        solids, counts = self.ground.solids(copies, places_m, self._scene_reaches_m(now[copies]))
+        if solids.shape[1] > self._room or self._scene.maps != self.ground.maps:
+            self._room = max(self._room, round(SPARE_ROOM * solids.shape[1]))
+            self._build(self._kept_fields())
+            self._follow(now)
+        else:
+            self._scene.lay(copies, solids, counts, places_m, self.ground.map_numbers[copies])
 
     def _step(self, commands_rad: np.ndarray) -> np.ndarray:
         rows: np.ndarray = self._batch.rollout(commands_rad.shape[1], commands_rad, record=(ROW,))[ROW]
@@ -106,7 +95,7 @@ class MujocoPhysics(Physics):
             self.has_diverged |= self._batch.warning.reshape(len(rows), -1).any(axis=1)
         return rows
 
-    def push(self, velocity_m_s: Sequence[float], copy: int = 0) -> None:
+    def _push(self, velocity_m_s: Sequence[float], copy: int) -> None:
         self._batch.bind("qvel")[copy, :3] += velocity_m_s
 
     def turn(self, yaw_rad: float, copy: int = 0) -> None:
@@ -115,10 +104,11 @@ class MujocoPhysics(Physics):
         qvel[:3] = turned(qvel[:3].tolist(), yaw_rad)  # the angular velocity is in the trunk's own axes
 
     def contacts(self, copy: int = 0) -> list[Contact]:
-        model, data = self._plain, self._batch.get_data(copy)
+        model = self._plain if self._scene.is_empty else self._batch.get_model(copy)
+        data = self._batch.get_data(copy)
         mujoco.mj_kinematics(model, data)
         mujoco.mj_collision(model, data)
-        body_of = np.where(model.geom_bodyid <= len(self.robot.bodies), model.geom_bodyid - 1, -1)  # -1 is the ground
+        body_of = model.geom_bodyid - 1  # -1 is the ground
         pairs = body_of[data.contact.geom].tolist()
         return [Contact(max(pair), point_m) for pair, point_m in zip(pairs, data.contact.pos.tolist()) if min(pair) < 0]
 
@@ -138,19 +128,6 @@ def bare_batch(robot: Robot, step_s: float, steps: int, copies: int) -> Callable
         batch.step(nstep=steps)
 
     return step
-
-
-def _reach_m(robot: Robot) -> float:
-    """How far from the trunk's centre any part comes, over the ground, at the ends of the working range."""
-    kinematics = Kinematics(robot)
-    poses = kinematics.body_poses(
-        robot.angles_rad(np.random.default_rng(0).choice((-1, 0, 1), (64, len(robot.joints))))
-    )
-    places_m = [
-        np.hypot(*(hull[:, :3] @ pose[:, :2, :3].swapaxes(1, 2) + pose[:, None, :2, 3]).T).max(axis=1) + hull[:, 3]
-        for hull, pose in zip(kinematics.hulls, poses.swapaxes(0, 1))
-    ]
-    return float(np.concatenate(places_m).max())
 
 
 def touching_bodies(robot: Robot, poses_rad: np.ndarray, margin_m: float) -> set[tuple[int, int]]:

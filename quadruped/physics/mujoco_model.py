@@ -1,13 +1,15 @@
 """A Robot as a MuJoCo model."""
 
 import operator
+from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 
-from quadruped.physics import bumps
 from quadruped.physics.interface import Conditions
+from quadruped.physics.mujoco_ground import add_ground
 from quadruped.physics.servo import BAND_RAD, FRICTION_SHARE
+from quadruped.physics.terrain import HeightMap
 from quadruped.robot.geometry import principal_axes
 from quadruped.robot.model import Robot, Shape
 
@@ -28,8 +30,8 @@ SLIDING_FROUDE_SPEED = 0.18  # times sqrt(g x leg length): a foot that slides no
 FRICTION_IMPEDANCE_RATIO = 30.0  # so that a foot which rests lightly on the soft ground does not creep
 
 
-def compile_model(robot: Robot, step_s: float, bump_count: int = 0) -> mujoco.MjModel:
-    """MuJoCo's body i + 1 is the robot's body i. The bumps come last. It is in the nominal conditions."""
+def compile_model(robot: Robot, step_s: float, solids: int = 0, maps: Sequence[HeightMap] = ()) -> mujoco.MjModel:
+    """MuJoCo's body i + 1 is the robot's body i. It is in the nominal conditions, with room for a terrain."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
     spec.compiler.balanceinertia = True
@@ -41,8 +43,7 @@ def compile_model(robot: Robot, step_s: float, bump_count: int = 0) -> mujoco.Mj
     spec.option.disableflags = unused.mjDSBL_ISLAND | unused.mjDSBL_SENSOR | unused.mjDSBL_EULERDAMP
     spec.option.disableflags |= unused.mjDSBL_SPRING | unused.mjDSBL_EQUALITY
     _set_contacts(spec, robot, step_s)
-    ground = {"contype": 0, "conaffinity": ROBOT_BIT}
-    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), **ground)
+    add_ground(spec, robot.leg_length_m, ROBOT_BIT, solids, maps)
 
     bodies = [spec.worldbody.add_body(name="0")]
     bodies[0].add_freejoint()
@@ -68,8 +69,6 @@ def compile_model(robot: Robot, step_s: float, bump_count: int = 0) -> mujoco.Mj
             if a < b and (a, b) not in robot.colliding_bodies:
                 spec.add_exclude(bodyname1=str(a), bodyname2=str(b))
 
-    for _ in range(bump_count):
-        spec.worldbody.add_body(mocap=True).add_geom(size=(bumps.RADIUS * robot.leg_length_m, 0, 0), **ground)
     model = spec.compile()
     for name, values in fields_for(model, robot, Conditions.nominal(robot)).items():
         operator.attrgetter(name)(model)[:] = values

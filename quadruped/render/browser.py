@@ -7,8 +7,8 @@ import sys
 import time
 import webbrowser
 
-from quadruped.physics.bumps import Bumps
 from quadruped.physics.pace import Pace
+from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import Configuration
 from quadruped.render.browser_panel import Panel
 from quadruped.render.browser_scene import Scene
@@ -35,10 +35,10 @@ class Browser:
         if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
             webbrowser.open(self.address)
 
-    def show(self, elapsed_s: float, state: Configuration, bumps: Bumps | None) -> None:
+    def show(self, elapsed_s: float, state: Configuration, terrain: Terrain | None) -> None:
         if not self.is_open or not (follow_share := self._pace.wait(elapsed_s)):
             return
-        self._scene.draw(state, bumps, follow_share)
+        self._scene.draw(state, terrain, follow_share)
         self._panel.refresh()
         while self._panel.is_paused and self._is_wanted():
             self._pace.idle()

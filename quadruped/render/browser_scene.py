@@ -8,20 +8,20 @@ import numpy as np
 import viser
 from viser.transforms import SO3
 
-from quadruped.physics.bumps import Bumps
 from quadruped.physics.pace import followed
+from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import Configuration
 from quadruped.render.camera import EYE_DISTANCE, HAZE_DISTANCE, TO_EYE
-from quadruped.render.raster import SKY_RGB, TILE_RGBS
-from quadruped.render.scene import bump_cap, size_of, surface_of
+from quadruped.render.ground import ground_near
+from quadruped.render.raster import SKY_RGB, TERRAIN_RGB, TILE_RGBS
+from quadruped.render.scene import Surface, size_of, surface_of
 from quadruped.robot.geometry import Z, split_quads
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
 FIELD_OF_VIEW_RAD = 0.65
 FLOOR_SHADE = 0.62  # the lights are bright
-BUMP_SHADE = 0.3  # a batch's colours are taken as linear
-DRAWN_BUMP_CELLS = 7  # each way from the robot
+LIFT = 1e-3  # of the terrain, so that the floor does not flicker through its lowest parts
 TILE_CORNERS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 
 
@@ -32,13 +32,14 @@ class Scene:
         self._radius_m, height_m = size_of(robot)
         self._tile_m = robot.leg_length_m
         self._aim_m = np.zeros(3)
-        self._bumps: Bumps | None = None
+        self._drawn: Surface | None = None
+        self._terrain = server.scene.add_frame("/terrain", show_axes=False)
         self._add_sky_and_camera(height_m)
         self._floor = self._add_floor()
         self._bodies = [self._add_body(robot, index) for index in range(len(robot.bodies))]
 
-    def draw(self, state: Configuration, bumps: Bumps | None, follow_share: float) -> None:
-        under_trunk_m = np.multiply(state.position_m, (1, 1, 0))
+    def draw(self, state: Configuration, terrain: Terrain | None, follow_share: float) -> None:
+        under_trunk_m = np.array([*state.position_m[:2], terrain.level_m(state.position_m) if terrain else 0.0])
         self._aim_m = followed(self._aim_m, under_trunk_m, follow_share, self._radius_m)
         poses = state.pose @ self._kinematics.body_poses(np.array(state.angles_rad))
         orientations = SO3.from_matrix(poses[:, :3, :3]).wxyz
@@ -47,9 +48,11 @@ class Scene:
                 body.position = position
                 body.wxyz = orientation
             # The floor follows in pairs of tiles, so that it has no edge.
-            self._floor.position = self._in_view(self._aim_m - self._aim_m % (2 * self._tile_m))
-            if bumps:
-                self._draw_bumps(bumps)
+            self._floor.position = self._in_view((self._aim_m - self._aim_m % (2 * self._tile_m)) * (1, 1, 0))
+            self._terrain.position = self._in_view(np.zeros(3))
+            self._terrain.visible = terrain is not None
+            if terrain:
+                self._draw_terrain(ground_near(terrain, state.position_m))
 
     def _in_view(self, points_m: np.ndarray) -> np.ndarray:
         return np.asarray((points_m - self._aim_m) / self._radius_m)
@@ -95,20 +98,15 @@ class Scene:
             )
         return body
 
-    def _draw_bumps(self, bumps: Bumps) -> None:
-        tops = self._in_view(bumps.tops_m(self._aim_m.tolist(), DRAWN_BUMP_CELLS))
-        if bumps != self._bumps:
-            self._bumps = bumps
-            vertices_m, faces = bump_cap(bumps)
-            self._caps = self._server.scene.add_batched_meshes_simple(
-                "/bumps",
-                vertices_m / self._radius_m,
-                faces,
-                np.tile((1.0, 0.0, 0.0, 0.0), (len(tops), 1)),
-                tops,
-                batched_colors=BUMP_SHADE * np.mean(TILE_RGBS, axis=0),
-                lod="off",
+    def _draw_terrain(self, surface: Surface) -> None:
+        if surface is not self._drawn:
+            self._drawn = surface
+            self._server.scene.add_mesh_simple(
+                "/terrain/surface",
+                surface.vertices / self._radius_m + LIFT * Z,
+                surface.faces,
+                color=FLOOR_SHADE * np.array(TERRAIN_RGB),
                 flat_shading=True,
+                side="double",
                 cast_shadow=False,
             )
-        self._caps.batched_positions = tops

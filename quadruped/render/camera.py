@@ -6,8 +6,9 @@ import numpy as np
 
 from quadruped.physics.interface import Conditions
 from quadruped.physics.track import Configuration
+from quadruped.render.ground import ground_near
 from quadruped.render.raster import rasterise, shade
-from quadruped.render.scene import Surface, bumps_near, combined, size_of, surface_of
+from quadruped.render.scene import Surface, combined, size_of, surface_of
 from quadruped.robot.geometry import Z, transformed, unit
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
@@ -25,6 +26,11 @@ def _axes(looking: np.ndarray, up: np.ndarray) -> np.ndarray:
     """Rows for right, down and ahead."""
     right = unit(np.cross(looking, up))
     return np.array([right, np.cross(looking, right), looking])
+
+
+def ground_under(state: Configuration, conditions: Conditions | None) -> Sequence[float]:
+    x, y, _ = state.position_m
+    return x, y, conditions.terrain.level_m((x, y)) if conditions and conditions.terrain else 0.0
 
 
 class Camera:
@@ -46,15 +52,15 @@ class Camera:
         aim_m: Sequence[float] | None = None,
         props: Sequence[Surface] = (),
     ) -> np.ndarray:
-        """An RGB image. The camera is aimed above the floor point `aim_m`, by default the trunk's."""
+        """An RGB image. The camera is aimed above the point `aim_m`, by default the ground under the trunk."""
         poses = state.pose @ self._kinematics.body_poses(np.array(state.angles_rad))
         posed = np.vstack([transformed(pose, body.vertices) for pose, body in zip(poses, self._bodies)])
         surfaces = [self._robot._replace(vertices=posed), *props]
-        if conditions and conditions.bumps:
-            surfaces.append(bumps_near(conditions.bumps, state.position_m))
+        if conditions and conditions.terrain:
+            surfaces.append(ground_near(conditions.terrain, state.position_m))
         vertices, faces, rgbs = combined(surfaces) if len(surfaces) > 1 else surfaces[0]
 
-        eye, axes = self._view(state.position_m if aim_m is None else aim_m, conditions)
+        eye, axes = self._view(ground_under(state, conditions) if aim_m is None else aim_m, conditions)
         points = self._projected(vertices, eye, axes)
         rasterise(points, faces, self._nearness, self._owner)
 
@@ -78,11 +84,11 @@ class Camera:
 
     def pixels_of(self, points_m: np.ndarray, state: Configuration) -> np.ndarray:
         """Where points of the world are in a plain `picture` of the state."""
-        return self._projected(points_m, *self._view(state.position_m, None))[:, :2] / 2
+        return self._projected(points_m, *self._view(ground_under(state, None), None))[:, :2] / 2
 
     def _view(self, aim_m: Sequence[float], conditions: Conditions | None) -> tuple[np.ndarray, np.ndarray]:
         """The camera's place and its axes."""
-        aim = np.array([*aim_m[:2], 0.6 * self._height_m])
+        aim = aim_m + 0.6 * self._height_m * Z
         eye = aim + EYE_DISTANCE * self.radius_m * TO_EYE
         # Held level with gravity, the camera shows a slope as one.
         return eye, _axes(-TO_EYE, -unit(np.array(conditions.gravity_m_s2)) if conditions else Z)

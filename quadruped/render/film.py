@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from quadruped.physics.interface import Conditions
 from quadruped.physics.track import Configuration
-from quadruped.render.camera import SIZE, Camera
+from quadruped.render.camera import SIZE, Camera, ground_under
 from quadruped.render.video import FPS
 from quadruped.robot.model import Robot
 
@@ -57,12 +57,17 @@ def film(
     """
     camera = Camera(robot, size)
     aim_m = np.zeros(3)
+    shown_s = math.nan
     recent_m: deque[Sequence[float]] = deque(maxlen=round(window_s * FPS) + 1)
     for shot in shots:
-        recent_m.append(shot.state.position_m)
+        if shot.time_s == 0:  # of a new episode
+            recent_m.clear()
+        if shot.time_s != shown_s:  # a held picture keeps its speed
+            recent_m.append(ground_under(shot.state, shot.conditions))
+        shown_s = shot.time_s
         velocity_m_s = np.subtract(recent_m[-1], recent_m[0]) * FPS / max(1, len(recent_m) - 1)
-        ahead_m = shot.state.position_m + velocity_m_s * FOLLOW_LAG_S
-        aim_m += (ahead_m - aim_m) / (FOLLOW_LAG_S * FPS)
+        ahead_m = recent_m[-1] + velocity_m_s * FOLLOW_LAG_S
+        aim_m += (ahead_m - aim_m) / (FOLLOW_LAG_S * FPS if len(recent_m) > 1 else 1)
         picture = camera.picture(shot.state, shot.conditions, aim_m.tolist())
         yield captioned(
             picture, title, f"{shot.note}    {shot.time_s:.1f} s    {math.hypot(*velocity_m_s[:2]):.2f} m/s"

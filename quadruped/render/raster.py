@@ -5,6 +5,7 @@ from numba import njit
 
 SKY_RGB = (0.90, 0.93, 0.97)
 TILE_RGBS = ((0.80, 0.82, 0.85), (0.69, 0.72, 0.77))
+TERRAIN_RGB = (0.80, 0.68, 0.50)
 AMBIENT = 0.58
 SHADOW_BIAS_TEXELS = 2.5
 
@@ -69,8 +70,9 @@ def shade(
 ) -> None:
     """Colour each pixel from its 2 x 2 samples, and clear those for the next picture.
 
-    `faces` has red, green, blue and the cosine to the sun; a red below 0 means the floor's pattern.
-    Its last row is the flat floor's. `rays` has the eye, the first sample's ray, and its change by column and by row.
+    `faces` has red, green, blue and the cosine to the sun; a red below 0 means the floor's pattern, tinted by the
+    green. Its last row is the flat floor's. `rays` has the eye, the first sample's ray, and its change by column and
+    by row.
     """
     eye_z, spread = rays[0, 2], 2.0 * np.sqrt(np.sum(rays[2] ** 2))
     for pixel_row in range(image.shape[0]):
@@ -97,11 +99,15 @@ def shade(
                 r, g, b, facing = faces[face, 0], faces[face, 1], faces[face, 2], faces[face, 3]
                 haze = 0.0
                 if r < 0.0:
+                    tint = g
                     blur = spread * depth * max(depth / eye_z, 1.0) / tile_m * 0.7
                     dark = 0.5 + 0.5 * _stripe(x / tile_m, blur) * _stripe(y / tile_m, blur)
                     r = TILE_RGBS[0][0] + dark * (TILE_RGBS[1][0] - TILE_RGBS[0][0])
                     g = TILE_RGBS[0][1] + dark * (TILE_RGBS[1][1] - TILE_RGBS[0][1])
                     b = TILE_RGBS[0][2] + dark * (TILE_RGBS[1][2] - TILE_RGBS[0][2])
+                    r += tint * (TERRAIN_RGB[0] - r)
+                    g += tint * (TERRAIN_RGB[1] - g)
+                    b += tint * (TERRAIN_RGB[2] - b)
                     haze = depth * depth / (depth * depth + haze_m * haze_m)
                 light = AMBIENT + 0.08 * facing
                 if facing > 0.05:

@@ -5,14 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quadruped.physics.bumps import RADIUS, Bumps
-from quadruped.robot.geometry import balls, grid_faces, moved, triangles
+from quadruped.robot.geometry import balls, moved, triangles
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot, Shape
 
-FLOOR_RGB = (-1.0, 0.0, 0.0)  # stands for the floor's own pattern
 ARROW_RGB = (0.9, 0.15, 0.2)
-DRAWN_BUMP_CELLS = 12  # each way from the robot
 
 
 class Surface(NamedTuple):
@@ -36,23 +33,6 @@ def combined(surfaces: Sequence[Surface]) -> Surface:
 
 def surface_of(shapes: Sequence[Shape]) -> Surface:
     return combined([plain_surface(*triangles(shape), shape.rgb) for shape in shapes])
-
-
-def bump_cap(bumps: Bumps) -> tuple[np.ndarray, np.ndarray]:
-    """The vertices and faces of as much of a ball as the highest bump shows, with its top at the origin."""
-    radius_m = RADIUS * bumps.leg_length_m
-    steepest_rad = np.arccos(1 - bumps.height_m / radius_m)
-    slopes, turns = np.meshgrid(np.linspace(0, steepest_rad, 4), np.linspace(0, 2 * np.pi, 13))
-    directions = [np.sin(slopes) * np.cos(turns), np.sin(slopes) * np.sin(turns), np.cos(slopes) - 1]
-    vertices_m = radius_m * np.stack(directions, axis=-1).reshape(-1, 3)
-    return vertices_m, grid_faces(np.arange(slopes.size).reshape(slopes.shape))
-
-
-def bumps_near(bumps: Bumps, position_m: Sequence[float]) -> Surface:
-    vertices_m, faces = bump_cap(bumps)
-    tops_m = bumps.tops_m(position_m, DRAWN_BUMP_CELLS)
-    every_face = faces + len(vertices_m) * np.arange(len(tops_m))[:, None, None]
-    return plain_surface((vertices_m + tops_m[:, None]).reshape(-1, 3), every_face.reshape(-1, 3), FLOOR_RGB)
 
 
 def forward_arrow(radius_m: float) -> Surface:

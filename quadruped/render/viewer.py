@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from quadruped import defaults
-from quadruped.physics.bumps import Bumps
+from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import Configuration
 from quadruped.render.controls import Controls
 from quadruped.render.window import Window
@@ -16,7 +16,7 @@ class Viewer(Protocol):
     @property
     def is_open(self) -> bool: ...
 
-    def show(self, elapsed_s: float, state: Configuration, bumps: Bumps | None) -> None:
+    def show(self, elapsed_s: float, state: Configuration, terrain: Terrain | None) -> None:
         """Show the robot as it is `elapsed_s` of simulated time after the last call."""
 
     def close(self) -> None: ...

@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from quadruped.errors import InputError
-from quadruped.physics.bumps import Bumps
+from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import Configuration
 from quadruped.render.controls import PUSH, RESET, STOP, Controls
 from quadruped.render.scene import size_of
@@ -39,10 +39,10 @@ class Window:
         if controls:
             print(KEYS, flush=True)
 
-    def show(self, elapsed_s: float, state: Configuration, bumps: Bumps | None) -> None:
+    def show(self, elapsed_s: float, state: Configuration, terrain: Terrain | None) -> None:
         self._unshown_s += elapsed_s
         if self.is_open and self._unshown_s >= LEAST_FRAME_S:
-            self._send(self._unshown_s, state, bumps, _captions(self._controls) if self._controls else [])
+            self._send(self._unshown_s, state, terrain, _captions(self._controls) if self._controls else [])
             self._unshown_s = 0.0
 
     def close(self) -> None:

@@ -75,7 +75,7 @@ def _surroundings(run: Run) -> list[str]:
     usual = EnvSettings(task=run.config.env.task).resolved_for(run.robot, TASKS[run.config.env.task]).model_dump()
     chosen = run.config.env.model_dump(exclude={"period_s", "episode_s", "observe"})
     env = {name: value for name, value in chosen.items() if value not in (usual[name], None)}
-    return _set_options({"env": env, "world": run.config.world.model_dump(exclude_defaults=True)})
+    return _set_options({"env": env, "world": run.config.world.model_dump(mode="json", exclude_defaults=True)})
 
 
 def _set_options(tables: Mapping[str, Any]) -> list[str]:

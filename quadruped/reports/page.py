@@ -21,6 +21,7 @@ from quadruped.reports.study_plots import study_curves
 from quadruped.reports.terminal import cell_text
 from quadruped.reports.verdict import run_verdict
 from quadruped.run import Run
+from quadruped.runs.course_test import course_table
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_figures import stride_figures
 from quadruped.runs.gait_test import trace_trial
@@ -90,11 +91,12 @@ def _run_section(run: Run) -> dict[str, Any]:
         plots["Joint angles"] = gait_plots.joint_angles(run.robot, trace)
         if cells := gait_plots.critic_cells(run):
             plots["The critic's cells"] = cells
-        stress = run.folder.read_stress(run.steps)
+        stress, course = (run.folder.read_test(name, run.steps) for name in ("stress", "course"))
         section |= {
             "video": _video(run, RUN_VIDEO_S),
             "repairs": run.robot.repairs,
             "stress": stress and stress | {"table": stress_table(stress)},
+            "course": course and course_table(course, run.robot.leg_length_m),
         }
     return section | {"plots": {title: _picture(figure) for title, figure in plots.items()}}
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from tqdm import tqdm
 
+from quadruped.bars import advance, counting, progress_bar
 from quadruped.errors import RewardError
 from quadruped.physics import ENGINE_TITLES
 from quadruped.reports.advice import run_arguments
@@ -14,16 +15,6 @@ from quadruped.runs.loop import Trainer
 from quadruped.runs.progress import Progress
 from quadruped.studies.compare import run_study
 from quadruped.studies.plan import Job
-
-
-def progress_bar(total: int, done: int) -> tqdm:
-    """It is plain text, and so needs no widgets in a notebook."""
-    return tqdm(total=total, initial=done, mininterval=0.5, bar_format="{bar:30} {desc}  {remaining} left")
-
-
-def _advance(bar: tqdm, done: int, text: str) -> None:
-    bar.set_description_str(text, refresh=False)
-    bar.update(done - bar.n)
 
 
 class TrainingDisplay:
@@ -47,7 +38,7 @@ class TrainingDisplay:
                 row = progress.rows[-1]
                 minutes = config.total_steps / config.steps_per_minute
                 text = f"{row['minutes']:.1f} of {minutes:.4g} robot min, {row['path_speed_m_s']:z.2f} m/s"
-            _advance(self._bar, progress.steps, text)
+            advance(self._bar, progress.steps, text)
 
         trainer.on_row = show
         return self
@@ -75,15 +66,7 @@ def run_study_shown(
     jobs: list[Job], out: Path, workers: int | None, cluster: str | None = None
 ) -> list[dict[str, Any]]:
     """Run a study under one progress bar."""
-    bars: list[tqdm] = []  # there is none before the first call, so that a refusal stands alone
-
-    def show(finished: int) -> None:
-        if not bars:
-            bars.append(progress_bar(len(jobs), finished))
-        _advance(bars[0], finished, f"{finished} of {len(jobs)} runs")
-
-    try:
-        return run_study(jobs, out, workers, cluster, show, lambda news: tqdm.write(news, sys.stderr))
-    finally:
-        for bar in bars:
-            bar.close()
+    with counting("runs") as show:
+        return run_study(
+            jobs, out, workers, cluster, lambda done: show(done, len(jobs)), lambda news: tqdm.write(news, sys.stderr)
+        )

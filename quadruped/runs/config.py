@@ -135,11 +135,14 @@ def _require_obeyed(values: Mapping[str, Any], layers: list[Mapping[str, Any]]) 
 
 
 def with_paths_from(folder: Path, layer: Mapping[str, Any]) -> dict[str, Any]:
-    """The layer with the robot's paths made absolute, so that a saved config finds them from anywhere.
+    """The layer with its paths made absolute, so that a saved config finds them from anywhere.
 
-    The robot's file starts from `folder`, and a package from where the user is.
+    The robot's file and a terrain's picture start from `folder`, and a package from where the user is.
     """
     located = expanded(layer)
+    terrain = located["world"].get("terrain") if isinstance(located.get("world"), Mapping) else None
+    if picture := World.checked({"terrain": terrain}, "world.").picture:
+        located["world"] = {**located["world"], "terrain": os.path.abspath(folder / picture.path)}  # noqa: PTH100
     if not isinstance(located.get("robot"), Mapping):
         return located
     robot = located["robot"] = dict(located["robot"])

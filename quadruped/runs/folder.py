@@ -5,7 +5,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from quadruped import defaults
 from quadruped.errors import FormatError, InputError
 from quadruped.files import FORMAT, PARTIAL, Arrays, names_in, read_arrays, write_arrays, write_text
 from quadruped.paths import user_path
+from quadruped.picture import Picture
 from quadruped.robot.model import Robot
 from quadruped.robot.store import read_robot
 from quadruped.robot_files.load import BUNDLED, bundled_folder
@@ -28,8 +29,10 @@ from quadruped.settings import read_toml
 
 DEFAULT_PARENT = Path(defaults.RUNS_FOLDER)
 LOCK = ".lock"
-FIRST_SAVE = {"state.npz", "progress.csv", "clock.csv", "robot", "robot.json", "meshes.npz"}  # and last the config
-STATE_PARTS = {"format", "origin", "agent", "policy", "progress", "actions"}
+# What a run has before its config, which is written last.
+FIRST_SAVE = {"state.npz", "progress.csv", "clock.csv", "robot", "robot.json", "meshes.npz", "terrain.png"}
+STATE_PARTS = {"format", "origin", "agent", "policy", "progress", "actions", "course"}
+PHYSICS_FORMAT = 4  # the first whose tests were made in today's physics
 SPREADSHEET_ROUNDING = 0.005  # of a number that was saved again with two decimals
 
 Row = dict[str, float]
@@ -61,7 +64,7 @@ class RunFolder:
         self.progress = path / "progress.csv"
         self.clock = path / "clock.csv"
         self.curve = path / "curve.png"
-        self.stress = path / "stress.json"
+        self.terrain = path / "terrain.png"
 
     @property
     def is_bundled(self) -> bool:
@@ -133,9 +136,16 @@ class RunFolder:
 
     def read_config(self) -> RunConfig:
         try:
-            return RunConfig.from_layers(read_toml(self.config))
+            return self.with_own_picture(RunConfig.from_layers(read_toml(self.config)))
         except InputError as error:
             raise InputError(f"{self.config}: {error}") from None
+
+    def with_own_picture(self, config: RunConfig) -> RunConfig:
+        """A run reads its own copy of its terrain's picture, since the user's file may change or go."""
+        if not config.world.picture:
+            return config
+        world = config.world.changed({"terrain": Picture(config.world.picture.path, self.terrain.resolve())})
+        return config.model_copy(update={"world": world})
 
     def read_robot(self) -> Robot:
         return read_robot(self.robot, migrated_robot)
@@ -170,17 +180,19 @@ class RunFolder:
             if not math.isclose(saved.get(row["steps"], reward), reward, abs_tol=SPREADSHEET_ROUNDING, rel_tol=1e-3):
                 raise FormatError(f"its learning curve is not that of {self.progress.name}")
 
-    def write_stress(self, result: dict[str, Any], steps: int) -> None:
+    def write_test(self, name: str, result: Mapping[str, Any], steps: int) -> None:
+        """Keep the result of the "stress" test or of the "course"."""
         with suppress(OSError):  # a run that cannot be written to can still be tested
-            write_text(self.stress, json.dumps(result | {"steps": steps, "format": FORMAT}))
+            write_text(self.path / f"{name}.json", json.dumps({**result, "steps": steps, "format": FORMAT}))
 
-    def read_stress(self, steps: int) -> dict[str, Any] | None:
-        """The last stress test, if it was made after so many steps of training, and in today's physics."""
+    def read_test(self, name: str, steps: int | None = None) -> dict[str, Any] | None:
+        """The last of that name, if it was made in today's physics, and after so many steps of training."""
         try:
-            result: dict[str, Any] = json.loads(self.stress.read_bytes())
-            return result if (result["steps"], result["format"]) == (steps, FORMAT) else None
-        except (OSError, ValueError, KeyError, TypeError):
+            result: dict[str, Any] = json.loads((self.path / f"{name}.json").read_bytes())
+            is_current = result.pop("format") >= PHYSICS_FORMAT and steps in (result.pop("steps"), None)
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return None
+        return result if is_current else None
 
     def snapshot(self, steps: int) -> Path:
         return self.path / "snapshots" / f"{steps}.npz"

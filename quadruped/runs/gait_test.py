@@ -25,7 +25,8 @@ def reset_policy(policy: Policy) -> None:
 def played(env: QuadrupedEnv, policy: Policy, commands: Iterable[MaybeCommand], trial: int = 0) -> Iterator[float]:
     """From the stance, take an action for each command, and give its reward. It plays on after an ending.
 
-    A gait that can be driven starts at its top forward speed, unless it is asked for another.
+    A gait that can be driven starts at its top forward speed, unless it is asked for another. The course is for
+    training, so a level floor takes its place.
     """
     require_fit(policy, env.task_spec)
     reset_policy(policy)
@@ -33,7 +34,8 @@ def played(env: QuadrupedEnv, policy: Policy, commands: Iterable[MaybeCommand], 
     last = next(commands)
     limits = env.task.limits_of(policy)
     first = (limits.forward_m_s, 0.0, 0.0) if last is None and limits else last
-    observation, _ = env.reset(seed=FIRST_TRIAL_SEED + trial, options={"command": first})
+    options = {"command": first, "world": {"terrain": None} if env.world.is_course else None}
+    observation, _ = env.reset(seed=FIRST_TRIAL_SEED + trial, options=options)
     for command in itertools.chain([last], commands):
         if command is not None and command is not last:
             env.drive(*command)
@@ -65,4 +67,4 @@ def gait_test(
 ) -> GaitResult:
     """A gait that can be driven is asked for its top forward speed, unless a `command` is given."""
     traces = [trace_trial(env, policy, trial, command) for trial in range(first_trial, first_trial + trials)]
-    return gait_of(env.robot, traces, env.world.in_words(), env.task.limits_of(policy))
+    return gait_of(env.robot, traces, env.world.off_the_course().in_words(), env.task.limits_of(policy))

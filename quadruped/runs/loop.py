@@ -72,6 +72,7 @@ class Trainer:
         self.progress = Progress(problem.robot, config.env.action_s)
         self.on_row: OnRow = lambda progress: None
         self._origin = origin_of(config, problem.robot)
+        self._curriculum = problem.curriculum(self.env)
         self._period_s = config.env.action_s
         self._total_steps = config.total_steps
         self._actions: list[Any] = []  # since the reset; replaying them restores the environment
@@ -94,6 +95,8 @@ class Trainer:
         self.save()  # first, since it is what marks the folder's files as ours
         if self.problem.robot:
             save_robot(self.problem.robot, self.folder.robot)
+        if self.config.world.picture:
+            self.config.world.picture.save(self.folder.terrain)
         self.folder.write_config(self.config)
 
     def resume(self, folder: RunFolder) -> None:
@@ -110,6 +113,8 @@ class Trainer:
             self.agent.restore(section("agent", state))
             self.progress.restore(section("progress", state))
             self._actions = list(state["actions"])
+            if self._curriculum:
+                self._curriculum.restore(section("course", state))
         if (steps := self.progress.steps) > config.total_steps:
             done = f"{steps} steps" if config.steps else f"{steps / config.steps_per_minute:g} minutes"
             raise InputError(f"{folder.path} has already trained for {done}. The budget is a total: give a larger one.")
@@ -180,6 +185,8 @@ class Trainer:
         if is_snapshot or is_row_step(progress.steps, self._period_s):
             self._clock_s[progress.steps] = now - self._started_at
             progress.close_row(self._take_snapshot() if is_snapshot else {})
+            if self._curriculum:
+                progress.rows[-1]["difficulty"] = self._curriculum.difficulty.mean().item()
             self._started_at += time.perf_counter() - now  # tests are no part of the time taken to learn
             self.on_row(progress)
         if now - self._saved_at > CHECKPOINT_INTERVAL_S:
@@ -217,6 +224,7 @@ class Trainer:
             prefixed("agent", self.agent.state())
             | prefixed("policy", policy_arrays(self.agent.policy()))
             | prefixed("progress", progress.state())
+            | prefixed("course", self._curriculum.state() if self._curriculum else {})
             | {"actions": np.array(self._actions)},
         )
         tables = {

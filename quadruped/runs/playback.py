@@ -27,12 +27,18 @@ PUSH_FROUDE_SPEED = 0.7  # times sqrt(g x leg length)
 def shots(env: QuadrupedEnv, policy: Policy, cues: Iterator[Cue]) -> Iterator[Shot]:
     """The robot at each video frame's time. A fallen robot goes on trying."""
     asked, shown = itertools.tee(cues)
+    actions = played(env, policy, (cue.command for cue in asked))
+    return shots_of(env, (cue.name for _, cue in zip(actions, shown)))
+
+
+def shots_of(env: QuadrupedEnv, notes: Iterator[str]) -> Iterator[Shot]:
+    """Of an episode that takes an action whenever it is asked for its next note."""
     frame = 0
-    for action, (_, cue) in enumerate(zip(played(env, policy, (cue.command for cue in asked)), shown)):
+    for action, note in enumerate(notes):
         track = env.last_step.state.track[0]
         while (into_action_s := frame / FPS - action * env.period_s) < env.period_s - 1e-9:
             configuration = track.configuration_after(max(0.0, into_action_s) / env.physics.step_s)
-            yield Shot(frame / FPS, configuration, env.episode.conditions, cue.name)
+            yield Shot(frame / FPS, configuration, env.episode.conditions, note)
             frame += 1
 
 

@@ -12,6 +12,7 @@ from quadruped import defaults
 from quadruped.agents.protocol import Policy, TaskSpec
 from quadruped.agents.registry import import_named
 from quadruped.agents.transition import Motion
+from quadruped.course import Curriculum
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError, RewardError
 from quadruped.render.viewer import open_viewer
@@ -80,6 +81,10 @@ class Problem(ABC):
     @abstractmethod
     def test(self, env: Any, policy: Policy, trials: int) -> GaitResult | MeanReturn: ...
 
+    def curriculum(self, env: Any) -> Curriculum | None:
+        """What the environment keeps from one episode to the next, if it keeps anything."""
+        return None
+
 
 class RobotProblem(Problem):
     robot: Robot
@@ -118,6 +123,9 @@ class RobotProblem(Problem):
 
     def test(self, env: QuadrupedEnv, policy: Policy, trials: int) -> GaitResult:
         return gait_test(env, policy, trials)
+
+    def curriculum(self, env: QuadrupedEnv) -> Curriculum | None:
+        return env.simulation.curriculum if env.world.is_course else None
 
 
 class Checked(gymnasium.Wrapper[Any, Any, Any, Any]):

@@ -40,6 +40,8 @@ class Request:
         chosen = RunConfig.from_layers(*self._layers)
         if self._repeated or "format" in self._in_file:
             self._require_named(chosen)
+        if self._repeated and "world.terrain" not in self._typed:
+            chosen = self._repeated.with_own_picture(chosen)
         if self.out:
             RunFolder(self.out).refuse_if_used()
         return chosen
@@ -112,7 +114,7 @@ class Request:
                 raise InputError(
                     f"--resume keeps a run's settings, but its {name} would change. Start a new run for that."
                 )
-        return after
+        return folder.with_own_picture(after)
 
 
 def _located(robot: Mapping[str, Any]) -> dict[str, Any]:

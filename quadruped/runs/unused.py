@@ -5,7 +5,7 @@ from typing import Any
 
 from quadruped import defaults
 from quadruped.agents.registry import AGENTS, agent_class
-from quadruped.world import WEAK_STRENGTH
+from quadruped.world import World
 
 
 def unused_settings(values: Mapping[str, Any]) -> dict[str, str]:
@@ -22,9 +22,7 @@ def unused_settings(values: Mapping[str, Any]) -> dict[str, str]:
                 unused[f"agent.{name}"] = purpose
     if env.get("engine", defaults.ENGINE) != "bullet":
         unused["env.solver_iterations"] = "Bullet"
-    if not world.get("weak_joint") and world.get("weak_strength") != list(WEAK_STRENGTH):
-        unused["world.weak_strength"] = "a world.weak_joint"
-    return unused
+    return unused | {f"world.{name}": purpose for name, purpose in World.checked(world, "world.").unused().items()}
 
 
 def _table(values: Mapping[str, Any], name: str) -> Mapping[str, Any]:

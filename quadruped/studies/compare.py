@@ -50,9 +50,14 @@ def run_study(
                 _store(out / RUNS / job.name, outcome)
             on_progress(finished)
         write_index(out, entries)
-        results = read_study(out)
-        write_csv(out / "results.csv", [{k: v for k, v in result.items() if k != "curve"} for result in results])
-    return results[-len(jobs) :]
+        return write_results(out)[-len(jobs) :]
+
+
+def write_results(out: Path) -> list[Result]:
+    """Bring results.csv up to date with the study's runs, and return their results."""
+    results = read_study(out)
+    write_csv(out / "results.csv", [{k: v for k, v in result.items() if k != "curve"} for result in results])
+    return results
 
 
 def _entries(jobs: list[Job], out: Path, tell: Callable[[str], None]) -> list[Result]:

@@ -25,6 +25,12 @@ def robot_version(config: RunConfig, robot: Robot) -> dict[str, str]:
     return {json.dumps(config.robot, sort_keys=True): robot_digest(robot)}
 
 
+def picture_version(config: RunConfig) -> dict[str, str]:
+    """A digest of the terrain's picture, if there is one."""
+    picture = config.world.picture
+    return {picture.path: picture.digest} if picture else {}
+
+
 def cell_name(resolved: RunConfig, robot: Robot, versions: dict[str, str]) -> str:
     """What the runs of all seeds are called. It changes with any setting, with the `versions`, and with the release."""
     settings = resolved.model_dump(mode="json", exclude={"seed": True, "robot": {"file"}})

@@ -7,6 +7,7 @@ from typing import Any
 
 from quadruped.errors import InputError
 from quadruped.files import write_text
+from quadruped.runs.folder import RunFolder
 from quadruped.studies.plan import Job
 from quadruped.studies.worker import RESULT
 
@@ -67,7 +68,7 @@ def read_study(folder: Path) -> list[Result]:
     for entry in read_index(folder):
         facts = {key: value for key, value in entry.items() if key not in BOOKKEEPING}
         if stored := stored_result(folder / entry["run"]):
-            results.append(facts | stored)
+            results.append(facts | stored | (RunFolder(folder / entry["run"]).read_test("course") or {}))
         elif entry["error"]:
             results.append(facts | {"walks": False})
     return results

@@ -18,7 +18,7 @@ from quadruped.runs.loop import Trainer
 from quadruped.runs.problems import RobotProblem, reward_function
 from quadruped.runs.unused import unused_settings
 from quadruped.settings import nested
-from quadruped.studies.identity import cell_name, code_versions, robot_version
+from quadruped.studies.identity import cell_name, code_versions, picture_version, robot_version
 from quadruped.studies.study import MAX_RUNS, Study
 
 
@@ -88,7 +88,7 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
         robot = bodies[key]
         with Trainer(config, RobotProblem(config, robot, reward_function(config.reward))) as trainer:
             resolved = trainer.config
-        versions = robot_version(config, robot) | code_versions(config)
+        versions = robot_version(config, robot) | code_versions(config) | picture_version(config)
         cell = cell_name(resolved, robot, versions)
         given = {key: json.dumps(value).strip('"') for key, value in settings.items() if key != "agent.name"}
         varied = [key for key in given if key in variant]

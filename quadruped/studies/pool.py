@@ -1,19 +1,15 @@
 """Running jobs on this machine's cores or on a Dask cluster, through one executor interface."""
 
 import logging
-import multiprocessing
-import os
-import signal
-import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
 from quadruped.cores import usable_cores
 from quadruped.errors import InputError, import_extra
+from quadruped.workers import WAKING_S, local_pool
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,30 +18,11 @@ Tell = Callable[[str], None]
 
 CONNECT_TIMEOUT_S = 10
 GO_ON = "The same command goes on from here."
-MAX_WINDOWS_WORKERS = 61  # Python's own limit there
-WAKING_S = 0.5  # on Windows, Ctrl-C does not end a wait that has no timeout
-
-
-def _start_worker(lifeline: "multiprocessing.connection.Connection") -> None:
-    """A worker ends when its parent drops the line, even if the parent was killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        try:
-            lifeline.poll(None)
-        finally:
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
 def _local(workers: int) -> Iterator[Pool]:
-    if sys.platform == "win32":
-        workers = min(workers, MAX_WINDOWS_WORKERS)
-    context = multiprocessing.get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(workers, context, _start_worker, (lifeline,)) as executor, held:
+    with local_pool(workers) as executor:
         yield executor, lambda: workers
 
 

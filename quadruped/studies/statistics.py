@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from quadruped.runs.course_test import FIGURES
+
+COURSE_HEADINGS = {name.replace("legs_s", "legs/s").replace("_", " "): name for name in FIGURES.values()}
 RESAMPLES = 1000
 BATCH = 50  # resamples at a time, which bounds the memory
 
@@ -57,7 +60,7 @@ def summary_rows(results: Iterable[Result]) -> list[dict[str, Any]]:
         for robot, groups in grouped(results).items()
         for label, runs in groups.items()
     ]
-    unused = {name for name in ("own return", "endings") if all(row[name] is None for row in rows)}
+    unused = {name for name in ("own return", "endings", *COURSE_HEADINGS) if all(row[name] is None for row in rows)}
     return [{name: value for name, value in row.items() if name not in unused} for row in rows]
 
 
@@ -79,7 +82,7 @@ def _summary(runs: list[Result]) -> dict[str, Any]:
     done = finished(runs)
 
     def median(name: str) -> float:
-        return float(np.median([run.get(name, math.nan) for run in done] or math.nan))
+        return float(np.median([run[name] for run in done if name in run] or math.nan))
 
     def count(flag: str) -> int:
         return sum(run.get(flag, False) for run in runs)
@@ -98,4 +101,6 @@ def _summary(runs: list[Result]) -> dict[str, Any]:
         "heading deg": median("heading_change_deg"),
         "robot min to walk": median_to_walk(run.get("minutes_to_walk") for run in runs),
         "clock s to walk": median_to_walk(run.get("clock_s_to_walk") for run in runs),
+    } | {
+        heading: median(name) if any(name in run for run in done) else None for heading, name in COURSE_HEADINGS.items()
     }

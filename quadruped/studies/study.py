@@ -30,6 +30,7 @@ class Study(Settings):
     seeds: Annotated[int, Field(ge=1, le=MAX_RUNS)] = defaults.STUDY_SEEDS  # how many
     first_seed: Annotated[int, Field(ge=0)] = defaults.SEED
     minutes: Annotated[float, Field(gt=0)] | None = None  # by default, as each agent's own run
+    course: bool = False  # whether each run is also taken over the course
     set: Dotted = {}  # for every run
     vary: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(dotted)] = {}  # crossed
     variants: Annotated[list[Dotted], Field(min_length=1)] = [{}]  # tried one at a time

@@ -55,7 +55,8 @@ class State:
             self.fell |= physics.has_diverged
         self._gravity_m_s2 = physics.gravity_m_s2
         moves = _moves(track.trunk_poses, inputs.heading_rad)
-        self.forward, self.sideways, self.progress, self.turn, self.heading, self.tilt = moves
+        self.forward, self.sideways, self.progress, self.turn, self.heading = moves
+        self.tilt = self.footfalls.tilts_rad[:, -1]
         footwork = _footwork(self.footfalls.lengths_m, self.footfalls.others_down, self.leg_length)
         self.off_feet, self.slip, self.drag = footwork
 
@@ -92,8 +93,8 @@ class State:
         return np.asarray(self.position[:, 2] - self.ground_height(self.position[:, None])[:, 0])
 
     def ground_height(self, points_m: np.ndarray) -> np.ndarray:
-        """Under some points for each copy, by their x and y in the world, within three leg lengths of its trunk."""
-        return self._ground.heights_m(points_m, self.position)
+        """Under some points for each copy, by their x and y in the world."""
+        return self._ground.heights_m(np.ascontiguousarray(points_m, float))
 
     @cached_property
     def contacts(self) -> np.ndarray:
@@ -168,8 +169,8 @@ def _in_trunks(quaternions: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 @njit(cache=True)
 def _moves(poses: np.ndarray, headings_rad: np.ndarray) -> np.ndarray:
-    """Rows of forward, sideways, progress, turn, heading and tilt."""
-    moves = np.empty((6, len(poses)))
+    """Rows of forward, sideways, progress, turn and heading."""
+    moves = np.empty((5, len(poses)))
     for row in range(len(poses)):
         before, after = poses[row, 0], poses[row, -1]
         turn_rad = _yaw_rad(after) - _yaw_rad(before)
@@ -177,8 +178,7 @@ def _moves(poses: np.ndarray, headings_rad: np.ndarray) -> np.ndarray:
         x, y = after[0] - before[0], after[1] - before[1]
         # The heading halfway through the step, so that a wagging body is not short-changed.
         cos, sin = math.cos(headings_rad[row] + turn_rad / 2), math.sin(headings_rad[row] + turn_rad / 2)
-        tilt_rad = math.acos(max(-1.0, 1.0 - 2.0 * (after[4] * after[4] + after[5] * after[5])))
-        moves[:, row] = cos * x + sin * y, cos * y - sin * x, x, turn_rad, headings_rad[row] + turn_rad, tilt_rad
+        moves[:, row] = cos * x + sin * y, cos * y - sin * x, x, turn_rad, headings_rad[row] + turn_rad
     return moves
 
 

@@ -41,8 +41,9 @@ class Trace:
 
     def footfalls(self) -> Footfalls:
         """By step of the physics alone."""
-        lengths_m, others_down, downs_m = zip(*(step.state.footfalls for step in self.steps))
-        return Footfalls(np.concatenate(lengths_m, axis=1)[0], np.concatenate(others_down, axis=1)[0], downs_m[0])
+        *measures, downs_m = zip(*(step.state.footfalls for step in self.steps))
+        lengths_m, others_down, tilts_rad = (np.concatenate(each, axis=1)[0] for each in measures)
+        return Footfalls(lengths_m, others_down, tilts_rad, downs_m[0])
 
     def effort(self) -> Effort:
         states = [step.state for step in self.steps]
@@ -58,7 +59,3 @@ class Trace:
         """Of those rows, from this trace's start."""
         count = len(self.track().rows)
         return np.arange(1, count + 1) * self.duration_s / count
-
-    def tilts_rad(self) -> np.ndarray:
-        _, x, y, _ = self.track().quaternions.T
-        return np.asarray(np.arccos(np.clip(1 - 2 * (x * x + y * y), -1, 1)))

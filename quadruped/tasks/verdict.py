@@ -133,7 +133,7 @@ def _measured(trace: Trace) -> tuple[Figures, Parts]:
         off_feet_share=footfalls.others_down.any(axis=1).mean(),
         foot_lift_legs=parts.lifts_legs.min(),
         foot_slip=settled.total("slip") / max(travel_m, LEAST_TRAVEL_LEGS * leg_length_m),
-        tilt_deg=math.degrees(np.sqrt(np.mean(settled.tilts_rad() ** 2))),
+        tilt_deg=math.degrees(np.sqrt(np.mean(footfalls.tilts_rad**2))),
         servo_limit_share=parts.limit_shares.max(),
     )
     return figures, parts

@@ -45,7 +45,7 @@ def test_the_feets_heights_are_those_of_the_plain_kinematics(engine):
         lowest = [(poses[body] @ [*kinematics.hulls[body][-1, :3], 1])[2] - 0.011 for body in feet]
         assert heights_m == pytest.approx(lowest, abs=1e-6)
     tilts = [frame.state.tilt_rad for frame in frames]
-    assert trace.tilts_rad() == pytest.approx(tilts, abs=1e-6)
+    assert trace.footfalls().tilts_rad == pytest.approx(tilts, abs=1e-6)
 
 
 def test_a_robot_on_its_knees_is_told_so():

@@ -1,0 +1,79 @@
+"""The course's levels, and a curriculum that picks one for each episode from how the last ones went."""
+
+import numpy as np
+
+from quadruped.agents.saved import Saved
+from quadruped.tasks.state import State
+from quadruped.world import PUSH_INTERVAL_S, World
+
+# From one level to the next: in leg lengths, degrees, and leg lengths a second.
+LEVEL_SPACING = {"step": 0.03, "stairs": 0.03, "blocks": 0.03, "ramp": 3.0, "push": 0.75}
+TOP_LEVELS = {"step": 30, "stairs": 30, "blocks": 30, "ramp": 15, "push": 20}
+KINDS = tuple(LEVEL_SPACING)
+FIRST_LEVEL = 2
+LEVEL_FLOOR = len(KINDS)  # the number of the sixth kind of episode
+CROSSING_LEGS = 5.0  # about how far the trunk goes to cross any obstacle
+
+
+def size_at(kind: str, level: int) -> float:
+    return round(level * LEVEL_SPACING[kind], 6)
+
+
+def settings_for(kind: str, size: float) -> dict[str, object]:
+    """Those of a world that has this obstacle, or these pushes."""
+    if kind == "push":
+        return {"terrain": None, "push": size}
+    return {"terrain": kind, "ramp_deg" if kind == "ramp" else "terrain_height": size}
+
+
+class Curriculum(Saved):
+    """Each copy has a level for each kind. It rises when the robot copes with that kind, and falls when it does not."""
+
+    KIND = "curriculum"
+    STORED = ("levels",)  # the rest comes back when the episode is replayed
+
+    def __init__(self, copies: int, leg_length_m: float) -> None:
+        self.levels = np.full((copies, len(KINDS)), FIRST_LEVEL)
+        self._leg_length_m = leg_length_m
+        self._kinds = np.full(copies, LEVEL_FLOOR)  # of the episodes that are under way
+        self._elapsed_s = np.zeros(copies)
+        self._asked_m = np.zeros(copies)  # how far across the obstacles each has been asked to go
+        self._farthest_m = np.zeros(copies)
+        self._has_fallen = np.zeros(copies, bool)
+
+    @property
+    def difficulty(self) -> np.ndarray:
+        """Of each copy, from 0 to 1."""
+        return np.asarray(np.mean(self.levels / list(TOP_LEVELS.values()), axis=1))
+
+    def next_world(self, copy: int, world: World, rng: np.random.Generator) -> World:
+        """Judge the copy's last episode, and choose the next one's ground if the world is the course."""
+        if (kind := self._kinds[copy]) != LEVEL_FLOOR:
+            level = self.levels[copy, kind] + self._promotion(copy)
+            self.levels[copy, kind] = np.clip(level, 0, TOP_LEVELS[KINDS[kind]])
+        self._elapsed_s[copy] = self._asked_m[copy] = self._farthest_m[copy] = self._has_fallen[copy] = 0
+        self._kinds[copy] = kind = rng.integers(LEVEL_FLOOR + 1) if world.is_course else LEVEL_FLOOR
+        if kind == LEVEL_FLOOR:
+            return world.off_the_course()
+        return world.changed(settings_for(KINDS[kind], size_at(KINDS[kind], self.levels[copy, kind])))
+
+    def watch(self, state: State, is_driven: bool) -> None:
+        """Take in an action. A robot that is not driven is taken to be asked for a leg length a second."""
+        asked_m_s = np.full(len(state.heading), self._leg_length_m)
+        if is_driven:
+            asked_m_s = state.command[:, 0] * np.cos(state.heading) - state.command[:, 1] * np.sin(state.heading)
+        self._elapsed_s += state.period
+        self._asked_m += asked_m_s * state.period
+        self._farthest_m = np.maximum(self._farthest_m, np.abs(state.position[:, 0]))
+        self._has_fallen |= state.fell
+
+    def _promotion(self, copy: int) -> int:
+        """An episode that was too short, or that asked for too little, shows nothing."""
+        if self._has_fallen[copy]:
+            return -1
+        if KINDS[self._kinds[copy]] == "push":
+            return int(self._elapsed_s[copy] >= PUSH_INTERVAL_S)
+        crossing_m = CROSSING_LEGS * self._leg_length_m
+        if self._farthest_m[copy] >= crossing_m:
+            return 1
+        return -int(abs(self._asked_m[copy]) >= 2 * crossing_m)
