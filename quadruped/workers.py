@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import loky
 
-MAX_WINDOWS_WORKERS = 60  # Python's own limit there
+MAX_WINDOWS_WORKERS = 61  # Python's own limit there
 WAKING_S = 0.5  # on Windows, Ctrl-C does not end a wait that has no timeout
 
 

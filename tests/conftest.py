@@ -25,6 +25,12 @@ def _short_videos_in_reports(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def _no_workers_unless_they_are_asked_for(monkeypatch):
+    """Each takes seconds to start, and knows nothing of what a test has shortened."""
+    monkeypatch.setattr("quadruped.runs.ladders.usable_cores", lambda: 1)
+
+
+@pytest.fixture(autouse=True)
 def _no_browser_opens(monkeypatch):
     monkeypatch.setenv("BROWSER", f'"{sys.executable}" -c pass %s')
 

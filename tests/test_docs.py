@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, saved, urdf_text
 
+from quadruped.course import KINDS
 from quadruped.scripts.parser import make_parser
 
 pytestmark = pytest.mark.usefixtures("in_mujoco")
@@ -33,6 +34,9 @@ def _a_users_folder(monkeypatch):
     monkeypatch.setattr("quadruped.robot_files.calibrate.TRIAL_ACTIONS", 10)
     monkeypatch.setattr("quadruped.runs.stress.RANDOM_WORLDS", 1)
     monkeypatch.setattr("quadruped.runs.stress.LADDERS", {})
+    monkeypatch.setattr("quadruped.runs.course_test.TOP_LEVELS", dict.fromkeys(KINDS, 0))
+    monkeypatch.setattr("quadruped.runs.recording.FIGURES", {"step": "step_legs"})
+    monkeypatch.setattr("quadruped.runs.recording.TRIES", 1)
 
 
 def shortened(text):
@@ -51,7 +55,7 @@ def run_command(line, cli):
         arguments += ["--minutes", "0.2"]
     if options.script == "compare":  # each worker takes seconds to start
         arguments += ["--workers", "1"]
-    if options.script in ("play", "record"):
+    if options.script in ("play", "record") and "--course" not in arguments:
         arguments += ["--seconds", "0.4"]
     if options.script == "play":  # the window is slow to open with no graphics card, and has its own tests
         arguments += ["--port", "0"]

@@ -79,7 +79,7 @@ def test_a_pool_on_windows_has_61_workers_at_most(monkeypatch):
     def refuse(workers, *_):
         raise ValueError(workers)
 
-    monkeypatch.setattr(pool, "ProcessPoolExecutor", refuse)
+    monkeypatch.setattr("loky.ProcessPoolExecutor", refuse)
     monkeypatch.setattr(pool, "sys", type("Windows", (), {"platform": "win32"}))
     with pytest.raises(ValueError, match=r"^61$"):
         list(pool.map_unordered(abs, range(200), 128))

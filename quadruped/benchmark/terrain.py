@@ -15,7 +15,8 @@ from quadruped.physics import ENGINE_TITLES, is_installed
 BLOCKS = {"terrain": "blocks", "terrain_height": 0.1}
 MAP_PIXELS = 200  # on a side, 0.1 leg lengths apart
 LARGER = 10**0.5  # times each side
-POSES = 200
+DRIVEN_ACTIONS = 500
+POSES = 100
 
 
 def _hills(options: BenchmarkOptions, pixels: int) -> dict[str, Any]:
@@ -43,7 +44,10 @@ def terrain(options: BenchmarkOptions) -> Iterator[dict[str, Any]]:
     peers = {blocks: level, more_blocks: blocks, small_map: level, large_map: small_map}
     actions = walk_actions()
     for engine in filter(is_installed, defaults.ENGINES):
-        works = {name: alone(actions, **DRIVE | {"engine": engine}, world=world) for name, world in worlds.items()}
+        works = {
+            name: alone(actions[:DRIVEN_ACTIONS], **DRIVE | {"engine": engine}, world=world)
+            for name, world in worlds.items()
+        }
         yield from _compared(f"drive in {ENGINE_TITLES[engine]}", works, peers)
         poses = np.resize(actions[100::8], (POSES, actions.shape[1]))
         works = {name: alone(poses, id=DRIVE["id"], engine=engine, world=worlds[name]) for name in (level, blocks)}

@@ -16,7 +16,7 @@ from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
 # numba compiles the kernels here anew only if this file changes. A test keeps this a digest of those that they use.
-KERNELS_DIGEST = "00000000"
+KERNELS_DIGEST = "a57aa593"
 DOWN = 0.005  # leg lengths: a part this near to the ground is down
 FALLEN_TILT_RAD = math.radians(60)
 MOST_SOLIDS = 4096  # near one part

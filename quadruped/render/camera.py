@@ -15,6 +15,7 @@ from quadruped.robot.model import Robot
 
 SIZE = (640, 480)
 TO_EYE = unit(np.array([0.55, -1.0, 0.5]))
+TO_EYE_FROM_BEHIND = unit(np.array([-0.4, -1.0, 0.45]))  # from where the faces that a robot climbs are seen
 TO_SUN = unit(np.array([0.5, -0.25, 1.0]))
 # In radii of the robot.
 EYE_DISTANCE, HAZE_DISTANCE, SHADOW_REACH = 4.0, 16.0, 1.4
@@ -89,9 +90,10 @@ class Camera:
     def _view(self, aim_m: Sequence[float], conditions: Conditions | None) -> tuple[np.ndarray, np.ndarray]:
         """The camera's place and its axes."""
         aim = aim_m + 0.6 * self._height_m * Z
-        eye = aim + EYE_DISTANCE * self.radius_m * TO_EYE
+        to_eye = TO_EYE_FROM_BEHIND if conditions and conditions.terrain and conditions.terrain.obstacle else TO_EYE
+        eye = aim + EYE_DISTANCE * self.radius_m * to_eye
         # Held level with gravity, the camera shows a slope as one.
-        return eye, _axes(-TO_EYE, -unit(np.array(conditions.gravity_m_s2)) if conditions else Z)
+        return eye, _axes(-to_eye, -unit(np.array(conditions.gravity_m_s2)) if conditions else Z)
 
     def _projected(self, points_m: np.ndarray, eye: np.ndarray, axes: np.ndarray) -> np.ndarray:
         """Rows of two samples' numbers, and the nearness."""

@@ -29,3 +29,14 @@ def test_it_counts_steps_alone_and_in_a_batch(cli, monkeypatch):
     rows = cli.json("benchmark", "--only", "stepping")["stepping"]
     assert {row["peer"] for row in rows} == {"Gymnasium Ant-v5", "the bare mujoco.batch", "one thread"}
     assert all(row["times better"] == pytest.approx(row["ours"] / row["theirs"]) for row in rows)
+
+
+def test_it_counts_steps_on_each_terrain(cli, monkeypatch):
+    for name, value in {"ACTIONS": 110, "BATCH_STEPS": 4}.items():
+        monkeypatch.setattr(f"quadruped.benchmark.stepping.{name}", value)
+    for name, value in {"COPIES": 2, "MAP_PIXELS": 20, "POSES": 2, "defaults.ENGINES": ["mujoco"]}.items():
+        monkeypatch.setattr(f"quadruped.benchmark.terrain.{name}", value)
+    monkeypatch.setattr("quadruped.defaults.BUNDLED_ROBOTS", [])
+    rows = cli.json("benchmark", "--only", "terrain")["terrain"]
+    assert {row["peer"] for row in rows} == {"level", "blocks", "a height map"}
+    assert all(row["times better"] == pytest.approx(row["ours"] / row["theirs"]) for row in rows)

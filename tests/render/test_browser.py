@@ -104,7 +104,7 @@ def test_it_shows_the_robot_and_is_driven_paused_and_closed(page):
 @needs_posix
 def test_it_listens_on_loopback_past_a_busy_port_keeps_names_as_text_and_ends_at_ctrl_c(page):
     saved(urdf_text().replace('"crawler"', f'"{NAME.replace("<", "&lt;")}"'))
-    run = quadruped.train("robot.urdf", steps=5, settings={"world.roughness": 0.1, "robot.range": 0.3})
+    run = quadruped.train("robot.urdf", steps=5, settings={"world.terrain": "blocks", "robot.range": 0.3})
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
         with playing(run.path, "--browser", "--port", port) as (process, address):

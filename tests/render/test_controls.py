@@ -16,7 +16,7 @@ class Scripted:
         self.controls = controls
         return self
 
-    def show(self, elapsed_s, state, bumps):
+    def show(self, elapsed_s, state, terrain):
         self.time_s = round(self.time_s + elapsed_s, 6)
         self.places_m[self.time_s] = np.array(state.position_m[:2])
         self.controls.press(self.keys.get(self.time_s, ""))

@@ -9,6 +9,7 @@ from lxml import html
 import quadruped
 from quadruped import defaults
 from quadruped.reports.plots import learning_curve
+from quadruped.runs.stress import Trouble
 
 pytestmark = pytest.mark.usefixtures("in_mujoco")
 
@@ -27,11 +28,14 @@ def in_chromium(page):
     return html.fromstring(subprocess.run(command, capture_output=True, check=True, timeout=120).stdout)
 
 
+WEAK = Trouble("strength", (0.9, 0.02, 0.01), "{} times the torque", "Charge it", 1)
+
+
 @pytest.fixture(autouse=True)
 def _a_short_stress_test(monkeypatch):
     monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 4.0)
     monkeypatch.setattr("quadruped.runs.stress.RANDOM_WORLDS", 10)
-    monkeypatch.setattr("quadruped.runs.stress.LADDERS", {"weak": ("strength", (0.9, 0.02, 0.01))})
+    monkeypatch.setattr("quadruped.runs.stress.LADDERS", {"weak": WEAK})
 
 
 def test_a_runs_report_is_whole_offline_and_keeps_names_as_text(cli):
@@ -57,6 +61,8 @@ def test_the_stress_test_says_where_a_gait_stops(cli):
     assert rows["other engine"]["walks_at"] == ("mujoco" if defaults.HAS_BULLET else None)
     assert rows["finer time step (Hz)"]["walks_at"] == 960
     assert result["walks"] and result["random_worlds_walked"] >= 8
+    assert result["advice"][0].startswith("With 0.02 times the torque, it ")
+    assert result["advice"][0].endswith('Charge it, or train with --set "world.strength=[0.02,1]".')
 
 
 def test_a_driven_gaits_report_plots_what_was_asked(cli):

@@ -107,7 +107,7 @@ def test_a_failed_or_crashed_run_is_reported_and_the_others_go_on(cli):
         "compare", "--agents", "troublesome:FailsOnSomeSeeds", "--seeds", 4, "--minutes", 0.2, "--out", "study"
     )
     assert status == 1 and "2 of 4 runs failed" in message
-    assert [row["error"].split(":")[0] for row in results("study")] == ["", "RuntimeError", "BrokenProcessPool", ""]
+    assert [row["error"].split(":")[0] for row in results("study")] == ["", "RuntimeError", "TerminatedWorkerError", ""]
     assert "a bug in the agent" in Path("study/report.html").read_text()
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from lxml import etree
+from PIL import Image
 
 from quadruped import defaults
 from quadruped.agents.cycle import CyclePolicy
@@ -108,6 +109,13 @@ def trot(lift=0.7, turn=0.0):
     pose = np.array([left, lift, -1, -lift, -left, -lift, 1, lift])
     with QuadrupedEnv() as env:
         return CyclePolicy(BoxActions(env.action_space), np.array([pose, -pose]))
+
+
+def hills(name, seed=0):
+    """Write a smooth height map."""
+    coarse = np.random.default_rng(seed).integers(256, size=(4, 6), dtype=np.uint8)
+    Image.fromarray(coarse).resize((60, 40), Image.Resampling.BICUBIC).save(name)
+    return name
 
 
 def assert_same_run(a, b):
