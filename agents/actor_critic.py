@@ -125,6 +125,13 @@ class ActorCritic(Saved):
             policy.find_mode(self.angles)
         return policy
 
+    def start_from(self, parent: "ActorCritic", policy: Policy) -> None:
+        """It makes no further starts, and its rate is high again, since its world may have changed."""
+        self.take_over(parent, "actor", "critic")
+        parent.restarts.recall_best([self.actor.theta, self.critic.w])
+        self.trace = np.zeros_like(self.actor.theta)
+        self.restarts.done = self.settings.starts
+
     def make_actor(self, states: States, actions: BoxActions) -> GaussianActor:
         features = FEATURES[self.settings.actor](states, self.settings, self.rng)
         return GaussianActor(states, actions, features, self.settings, self.angles)

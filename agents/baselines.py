@@ -61,10 +61,12 @@ class Baseline(Saved):
         self.inputs = int(np.prod(task.observation_space.shape))
         self.library = import_extra("stable_baselines3", "baselines")
         self.model: Any = None
+        self._inherited: NetworkPolicy | None = None
 
     def run_own_loop(self, env: gymnasium.Env[Any, Any], record: Record) -> None:
         """Train in `env`, and hand each step to `record` until it returns false."""
-        import_extra("torch", "baselines").set_num_threads(1)  # more are slower on networks this small
+        torch = import_extra("torch", "baselines")
+        torch.set_num_threads(1)  # more are slower on networks this small
         settings = self.settings
         recorded = Recorded(env, self.actions)
         self.model = self.make_model(
@@ -76,15 +78,28 @@ class Baseline(Saved):
             seed=self.seed,
             device="cpu",
         )
+        for module, weights in zip(self._linear_modules(), self._inherited.weights if self._inherited else ()):
+            module.load_state_dict({"weight": torch.tensor(weights[:-1].T), "bias": torch.tensor(weights[-1])})
         self.model.learn(2**62, callback=lambda *_: recorded.last is not None and record(recorded.last))
+
+    def start_from(self, parent: object, policy: Any) -> None:
+        """It takes the actor's network. The critic is not kept in a run, and is learned anew."""
+        width = self.settings.width
+        shapes = [(self.inputs + 1, width), (width + 1, width), (width + 1, len(self.actions))]
+        if type(parent) is not type(self) or [layer.shape for layer in policy.weights] != shapes:
+            raise InputError(f"{self.KIND} can start only from a run of its own, with the same observations and width")
+        self._inherited = policy
 
     def policy(self) -> Policy:
         if self.model is None:
-            return NetworkPolicy(self.actions, [np.zeros((self.inputs + 1, len(self.actions)))], "tanh", "tanh")
-        modules, hidden, output = self.network()
-        linear = [module for module in modules if hasattr(module, "weight")]
-        layers = [np.vstack([m.weight.detach().numpy().T, m.bias.detach().numpy()]) for m in linear]
+            untrained = NetworkPolicy(self.actions, [np.zeros((self.inputs + 1, len(self.actions)))], "tanh", "tanh")
+            return self._inherited or untrained
+        _, hidden, output = self.network()
+        layers = [np.vstack([m.weight.detach().numpy().T, m.bias.detach().numpy()]) for m in self._linear_modules()]
         return NetworkPolicy(self.actions, layers, hidden, output)
+
+    def _linear_modules(self) -> list[Any]:
+        return [module for module in self.network()[0] if hasattr(module, "weight")]
 
     def make_model(self, **arguments: Any) -> Any:
         raise NotImplementedError

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from quadruped.settings import Settings
 
-from .cycle import CyclePolicy
+from .cycle import CyclePolicy, cycle_to_start_from
 from .evolution import Evolution
 from .protocol import Policy, TaskSpec
 from .rollout import Rollout
@@ -16,6 +16,7 @@ from .spaces import BoxActions
 from .transition import Transition
 
 SETTLING_STEPS = 2  # of each trial, which are not judged
+INHERITED_SIGMA = 0.4  # times the usual one, around another run's gait
 FALL_SCORE = -1e6
 OVERREACH_COST = 0.01  # poses are clipped to their range, and this keeps the search from drifting far beyond it
 
@@ -58,6 +59,13 @@ class CmaEs(Saved):
 
     def policy(self) -> Policy:
         return self._policy_of(self.search.mean)
+
+    def start_from(self, parent: object, policy: Policy) -> None:
+        poses = cycle_to_start_from(policy, self.settings.poses, len(self.actions), "cma-es")
+        self.search = Evolution(
+            poses.ravel(), INHERITED_SIGMA * self.settings.sigma, int(self.search.rng.integers(2**32))
+        )
+        self._begin_trial()
 
     def _score(self) -> float:
         rollout = self.rollout

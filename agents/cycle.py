@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from quadruped.errors import InputError
+
 from .saved import Saved
 from .spaces import BoxActions
 
@@ -47,3 +49,10 @@ class CyclePolicy(Saved):
         mean_rad = (heading_rad + self.last_heading_rad) / 2
         self.last_heading_rad = heading_rad
         return min(max(mean_rad, -MAX_ERROR_RAD), MAX_ERROR_RAD)
+
+
+def cycle_to_start_from(policy: object, poses: int, joints: int, heir: str) -> np.ndarray:
+    """The poses of another learner's gait. Raises InputError if that is no cycle of so many."""
+    if not isinstance(policy, CyclePolicy) or policy.poses.shape != (poses, joints):
+        raise InputError(f"{heir} starts from a cycle of {poses} poses, such as planner and cma-es learn")
+    return np.asarray(policy.poses.clip(-1, 1))

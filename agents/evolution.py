@@ -31,6 +31,10 @@ class Evolution(Saved):
         return np.array(self._search.mean)
 
     @property
+    def population_size(self) -> int:
+        return int(self._search.population_size)
+
+    @property
     def candidate(self) -> np.ndarray:
         """The point whose score is wanted next."""
         return np.asarray(self.candidates[len(self.scores)])

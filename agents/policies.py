@@ -8,8 +8,11 @@ from quadruped.errors import InputError
 from quadruped.files import Arrays
 
 from .actor import GaussianActor
+from .cpg.crawl import Crawl
 from .cpg.mixer import Mixer
 from .cpg.policy import DrivenPolicy
+from .cpg.posture import Posture
+from .cpg.senses import Senses
 from .cycle import CyclePolicy
 from .features import FEATURES
 from .mixture_actor_critic import MixtureActor
@@ -27,7 +30,7 @@ POLICIES: tuple[type[Saved], ...] = (
     NetworkPolicy,
     DrivenPolicy,
 )
-PARTS: tuple[type[Saved], ...] = (States, BoxActions, Mixer, *FEATURES.values())
+PARTS: tuple[type[Saved], ...] = (States, BoxActions, Mixer, Crawl, Senses, Posture, *FEATURES.values())
 
 
 def policy_arrays(policy: Policy) -> Arrays:

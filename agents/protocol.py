@@ -27,6 +27,10 @@ def mean_reward(rollout: Rollout, off_course_rad: float) -> float:
     return rollout.reward / rollout.steps
 
 
+def never_clean(rollout: Rollout) -> bool:
+    return False
+
+
 @dataclass(frozen=True, eq=False)
 class TaskSpec:
     """All that an agent is told about its task. An environment other than the robot has only the spaces."""
@@ -45,6 +49,9 @@ class TaskSpec:
     score: Score = mean_reward
     rewards_heading: bool = False  # whether the reward is known to favour the starting heading
     legs: Legs | None = None  # on the drive task
+    is_clean: Callable[[Rollout], bool] = never_clean  # by a margin, if that is what the task asks for
+    has_course: bool = False
+    is_damaged: bool = False  # whether a joint is weak or stuck
 
     def require_episodes_of(self, steps: int, agent: str) -> None:
         """Raises InputError if episodes are too short for an agent that needs so many steps to judge a gait."""
@@ -80,6 +87,8 @@ class Trial(NamedTuple):
     command: tuple[float, float, float]
     world: Mapping[str, Any]  # `world.*` settings, for those that the user has left out
     world_seed: int  # trials with the same seed and world have the same conditions
+    obstacle: tuple[str, int] | None = None  # on the course: its kind and its level, or None for the level floor
+    is_for_speed: bool = True  # whether its speed belongs on the learning curve
 
 
 class Agent(Protocol):
@@ -111,6 +120,14 @@ class TrialLearner(Protocol):
     @property
     def is_trial_over(self) -> bool:
         """Whether the last transition that it learned from has ended one."""
+
+
+@runtime_checkable
+class Heir(Protocol):
+    """An Agent that can start from what another has learned. Any other starts from a `state()` of its own kind."""
+
+    def start_from(self, parent: Any, policy: Any) -> None:
+        """Take up a run's learner or its policy. Raises InputError, with the reason, if it can do neither."""
 
 
 @runtime_checkable

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from quadruped.errors import FormatError
+from quadruped.errors import FormatError, InputError
 from quadruped.files import Arrays, prefixed, section
 
 
@@ -48,6 +48,13 @@ class Saved:
             stored = _array_named(name, state)
             _require_fit(f"{self.KIND}'s '{name}'", stored, np.asarray(present), self.GROWS)
             setattr(self, attribute, _decoded(stored))
+
+    def take_over(self, parent: object, *names: str) -> None:
+        """Take these parts of another learner of its kind. Raises InputError if that is of another."""
+        if not isinstance(parent, Saved) or parent.KIND != self.KIND:
+            raise InputError(f"{self.KIND} can start only from a run of its own")
+        taken = {key: array for key, array in parent.state().items() if key.partition(".")[0] in names}
+        self.restore({key: array for key, array in self.state().items() if key.partition(".")[0] not in names} | taken)
 
 
 def rebuilt(state: Arrays, classes: Iterable[type[Saved]]) -> Any:

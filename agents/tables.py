@@ -65,6 +65,9 @@ class TableLearner(Saved):
     def policy(self) -> Policy:
         return copy.deepcopy(self.table)
 
+    def start_from(self, parent: object, policy: Policy) -> None:
+        self.take_over(parent, "table")
+
 
 @njit(cache=True)
 def roulette(weights: np.ndarray, uniform: float) -> tuple[int, float]:

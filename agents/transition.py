@@ -9,6 +9,7 @@ class Motion(Protocol):
     """How a robot moved in one step."""
 
     forward_legs: float  # leg lengths along its own heading
+    progress_legs: float  # along the heading at the start of the episode
     sideways_legs: float  # to its left
     turn_rad: float  # to the left
     heading_rad: float  # the net turn since the episode began
@@ -16,6 +17,7 @@ class Motion(Protocol):
     slip_legs: float  # of the average foot
     off_feet: float  # the share of the step for which anything but a foot was down
     lifts_legs: np.ndarray  # each foot's greatest height
+    heats: np.ndarray  # each servo's mean of (torque / stall)^2
     fell: bool
     command: tuple[float, ...]  # on the drive task: forward and sideways in m/s, and turn in rad/s
 

@@ -19,8 +19,9 @@ from quadruped.runs import stress
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_test import gait_test
 from quadruped.runs.loop import Trainer
+from quadruped.runs.parent import seed_with
 from quadruped.runs.request import Request
-from quadruped.tasks.registry import TaskLike
+from quadruped.tasks.registry import TaskLike, task_name
 from quadruped.tasks.state import Reward
 from quadruped.tasks.verdict import GaitResult
 
@@ -47,6 +48,7 @@ def train(
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
     resume: PathLike | None = None,
+    start_from: PathLike | None = None,
     reward: Reward | str | None = None,
     task: TaskLike | None = None,
     env: str | None = None,
@@ -57,7 +59,8 @@ def train(
 ) -> Run:
     """Train an agent and return its run. The arguments are the options of `quadruped train`.
 
-    `settings` holds what `--set` would, such as `{"agent.discount": 0.9}`. With `progress` it shows a bar.
+    `start_from` is `--from`. `settings` holds what `--set` would, such as `{"agent.discount": 0.9}`.
+    With `progress` it shows a bar.
     """
     request = Request(
         robot=robot,
@@ -69,9 +72,17 @@ def train(
         file=user_path(config) if config else None,
         resumed=RunFolder.find(Path(resume)) if resume else None,
         out=user_path(out) if out else None,
+        start_from=RunFolder.find(os.fspath(start_from)) if start_from else None,
     )
     with ExitStack() as stack:
         trainer = stack.enter_context(Trainer(request.config, request.problem(), agent))
+        if request.parent:
+            before = request.parent.read_config()
+            named = agent if trainer.config.agent_name == before.agent_name else None
+            parent = Run(
+                request.parent, named, env, None, task if task and task_name(task) == before.env.task else None
+            )
+            seed_with(trainer.agent, trainer.config, before, parent.learner(), parent.policy)
         if watch:
             trainer.problem.watch(trainer.env)
         if request.resumed:

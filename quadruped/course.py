@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from quadruped.agents.protocol import Trial
 from quadruped.agents.saved import Saved
 from quadruped.tasks.state import State
 from quadruped.world import PUSH_INTERVAL_S, World
@@ -46,13 +47,20 @@ class Curriculum(Saved):
         """Of each copy, from 0 to 1."""
         return np.asarray(np.mean(self.levels / list(TOP_LEVELS.values()), axis=1))
 
-    def next_world(self, copy: int, world: World, rng: np.random.Generator) -> World:
-        """Judge the copy's last episode, and choose the next one's ground if the world is the course."""
+    def next_world(self, copy: int, world: World, rng: np.random.Generator, trial: Trial | None = None) -> World:
+        """Judge the copy's last episode, and choose the next one's ground if the world is the course.
+
+        A learner that asks for a `trial` chooses the obstacle and its level itself.
+        """
         if (kind := self._kinds[copy]) != LEVEL_FLOOR:
             level = self.levels[copy, kind] + self._promotion(copy)
             self.levels[copy, kind] = np.clip(level, 0, TOP_LEVELS[KINDS[kind]])
         self._elapsed_s[copy] = self._asked_m[copy] = self._farthest_m[copy] = self._has_fallen[copy] = 0
-        self._kinds[copy] = kind = rng.integers(LEVEL_FLOOR + 1) if world.is_course else LEVEL_FLOOR
+        self._kinds[copy] = kind = rng.integers(LEVEL_FLOOR + 1) if world.is_course and not trial else LEVEL_FLOOR
+        if trial and trial.obstacle:
+            name, level = trial.obstacle
+            kind = KINDS.index(name)
+            self.levels[copy, kind] = min(level, TOP_LEVELS[name])
         if kind == LEVEL_FLOOR:
             return world.off_the_course()
         return world.changed(settings_for(KINDS[kind], size_at(KINDS[kind], self.levels[copy, kind])))

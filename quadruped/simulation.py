@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 from numba import njit
 
-from quadruped.agents.protocol import TaskSpec, Trial, mean_reward
+from quadruped.agents.protocol import TaskSpec, Trial, mean_reward, never_clean
 from quadruped.course import Curriculum
 from quadruped.env_settings import EnvSettings
 from quadruped.episode import Episode, draw_episode
@@ -37,7 +37,7 @@ class Start(NamedTuple):
 
     world: World
     command: np.ndarray | None = None
-    world_seed: int | None = None
+    trial: Trial | None = None
 
 
 class Outcome(NamedTuple):
@@ -140,6 +140,9 @@ class Simulation:
             legs=self.task.legs,
             score=mean_reward if self.has_own_reward else self.task.score,
             rewards_heading=self.task.rewards_heading and not self.has_own_reward,
+            is_clean=never_clean if self.has_own_reward else self.task.is_clean,
+            has_course=self.world.is_course,
+            is_damaged=bool(self.world.weak_joint or self.world.stuck_joint),
         )
 
     def start_for(self, options: Mapping[str, Any] | None) -> Start:
@@ -149,7 +152,7 @@ class Simulation:
             raise unknown("option of reset", str(name), ["command", "world"])
         trial: Trial | None = options.get("trial")
         if trial:
-            return Start(self.world.filled_with(trial.world), self._checked(trial.command), trial.world_seed)
+            return Start(self.world.filled_with(trial.world), self._checked(trial.command), trial)
         world = self.world if options.get("world") is None else self.world.changed(options["world"])
         return Start(world, None if options.get("command") is None else self._checked(options["command"]))
 
@@ -227,9 +230,11 @@ class Simulation:
             rng = self.rngs[copy]
             jitter_rad = rng.uniform(-RESET_JITTER_RAD, RESET_JITTER_RAD, len(self.robot.joints))
             angles_rad = np.clip(self.robot.stance_rad + jitter_rad, *self.robot.limits_rad)
-            world_rng = rng if start.world_seed is None else np.random.default_rng(start.world_seed)
+            world_rng = np.random.default_rng(start.trial.world_seed) if start.trial else rng
             self._has_met_course |= start.world.is_course
-            world = self.curriculum.next_world(copy, start.world, world_rng) if self._has_met_course else start.world
+            world = start.world
+            if self._has_met_course:
+                world = self.curriculum.next_world(copy, world, world_rng, start.trial)
             episode = draw_episode(world, self.robot, world_rng)
             self._take_up(episode, copy)
             self.physics.reset(angles_rad, episode.conditions, copy)

@@ -59,6 +59,7 @@ def _train(parser: ArgumentParser) -> None:
     add("--config", metavar="FILE.toml", help="settings, which the other options override")
     _add_set(parser, "agent.discount=0.9")
     add("--resume", metavar="RUN", help="go on with a run")
+    add("--from", dest="start_from", metavar="RUN", help="start a new run from what this one has learned")
     add("--watch", action="store_true", help="show it learning in a window, or without PyBullet in a browser")
     add("--reward", metavar="MODULE:FUNCTION", help="your own reward")
     _add_task(parser)

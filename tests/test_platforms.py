@@ -76,11 +76,11 @@ def test_a_file_that_is_open_for_a_moment_is_waited_for(monkeypatch):
 
 
 def test_a_pool_on_windows_has_61_workers_at_most(monkeypatch):
-    def refuse(workers, *_):
+    def refuse(workers, **_):
         raise ValueError(workers)
 
     monkeypatch.setattr("loky.ProcessPoolExecutor", refuse)
-    monkeypatch.setattr(pool, "sys", type("Windows", (), {"platform": "win32"}))
+    monkeypatch.setattr("quadruped.workers.sys", type("Windows", (), {"platform": "win32"}))
     with pytest.raises(ValueError, match=r"^61$"):
         list(pool.map_unordered(abs, range(200), 128))
 

@@ -38,6 +38,10 @@ class BlendModel(Saved):
         self.tops[axis, int(sign < 0)] = velocity * np.eye(3)[axis] if axis == FORWARD else velocity
         self.staleness += is_new_cycle * np.maximum(sign * self.blends[:, axis], 0.0)
 
+    def age(self) -> None:
+        """Trust its trials less, since they were made in another world."""
+        self.staleness += 1.0
+
     def add(self, blend: np.ndarray, velocity: np.ndarray, risk: float) -> None:
         """Remember a trial of a blend."""
         departure = np.append((velocity - self.mean_of_parts(blend)) / self._scales(), risk)

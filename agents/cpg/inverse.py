@@ -20,10 +20,10 @@ CANDIDATES = (13, 9, 25)  # blends on each axis, of which the best begins a sear
 STRIDES = (0.12, 0.08, 0.06, 0.04, 0.025, 0.015, 0.01, 0.005)  # of the search
 
 
-def limits_of(model: BlendModel) -> Limits:
+def limits_of(model: BlendModel, top_m_s: float = np.inf) -> Limits:
     (forward, backward), sideways, spin = model.top_speeds().tolist()
     turn = max(TURN_SHARE * min(spin), min(*spin, BRISK_TURN_RAD_S))
-    return Limits(forward, min(backward, forward), min(sideways), turn)
+    return Limits(min(forward, top_m_s), min(backward, forward, top_m_s), min(*sideways, top_m_s), turn)
 
 
 def possible(blends: np.ndarray) -> np.ndarray:
@@ -31,9 +31,8 @@ def possible(blends: np.ndarray) -> np.ndarray:
     return np.asarray(blends / np.maximum(1.0, np.linalg.norm(blends, BLEND_NORM, axis=-1, keepdims=True)))
 
 
-def blend_grid(model: BlendModel) -> np.ndarray:
+def blend_grid(model: BlendModel, limits: Limits) -> np.ndarray:
     """A blend for each command of a grid, from one limit to the other on each axis."""
-    limits = limits_of(model)
     counts = [count if limit else 1 for count, limit in zip(GRID, (1.0, limits.sideways_m_s, limits.turn_rad_s))]
     shares = _lattice(counts)
     blends = _best_blends(model, limits, shares.reshape(-1, 3)).reshape(shares.shape)

@@ -1,12 +1,12 @@
 """The loop that a foot follows: straight back along the ground, and forward in an arc."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..legs import Legs
+from .crawl import SAMPLES
 
-SAMPLES = 24  # of a cycle
 FORWARD, SIDEWAYS, TURN = range(3)  # the axes of a command
 
 
@@ -44,6 +44,16 @@ class Loop(NamedTuple):
     push: float  # how far a foot presses down in the middle of its stroke
 
 
+class Limp(NamedTuple):
+    """How each leg differs from the loop. Stride and lift are logarithms of factors, and the rest are added."""
+
+    phase: Any
+    stride: Any
+    lift: Any
+    ahead: Any
+    height: Any
+
+
 class Span(NamedTuple):
     """Of one of a loop's numbers in the search."""
 
@@ -56,7 +66,7 @@ SPANS = {
     "cycle_s": Span(0.16, least=0.2, most=3.0),
     "stride": Span(0.16, least=0.02, most=2.0),
     "lift": Span(0.22, least=0.03, most=0.7),
-    "duty": Span(0.04, least=0.3, most=0.8),
+    "duty": Span(0.04, least=0.3, most=0.85),
     "crouch": Span(0.05, least=-0.4, most=0.4),
     "ahead": Span(0.04, least=-0.5, most=0.5),
     "reach": Span(0.04, least=-0.4, most=0.4),
@@ -75,6 +85,7 @@ SCALED = 3
 FULLY_HELD_BACK_S = 0.03
 GENTLE_STRIDE = 0.8  # times the trot's
 GENTLE_LIFT = 0.65
+LEAST_HALF_BASE = 0.42  # from the middle to the front feet, on which a robot spins without tipping
 LEAST_CYCLE = 1.4  # pendulum times; anything quicker is a buzz
 
 
@@ -114,8 +125,14 @@ def _trot(legs: Legs, axis: int, sign: float) -> Loop:
     if axis == TURN and not legs.can_sidestep:
         # Such a robot turns by skidding, which is easier on a short base. Only the fore-and-aft part of a stroke acts.
         half_width = np.abs(legs.feet[:, 1] - legs.feet[:, 1].mean()).mean()
-        return trot._replace(stride=0.32 * legs.radius / half_width, lift=0.12, reach=-0.09, duty=0.54)
+        reach = max(-0.09, LEAST_HALF_BASE - np.ptp(legs.feet[:, 0]) / 2)
+        return trot._replace(stride=0.32 * legs.radius / half_width, lift=0.12, reach=reach, duty=0.54)
     return trot
+
+
+def gentler(loop: Loop) -> Loop:
+    """For a first guess that has fallen."""
+    return loop._replace(stride=loop.stride * GENTLE_STRIDE, lift=loop.lift * GENTLE_STRIDE, reach=loop.reach + 0.04)
 
 
 def stepping_in_place(legs: Legs) -> Loop:
@@ -131,11 +148,13 @@ def loop_at(guess: Loop, point: np.ndarray, legs: Legs) -> Loop:
     return Loop(*values.clip(least, MOST).tolist())
 
 
-def poses_of(loop: Loop, legs: Legs, axis: int, sign: float) -> np.ndarray:
+def poses_of(loop: Loop, legs: Legs, axis: int, sign: float, limp: Limp | None = None) -> np.ndarray:
     """A cycle of actions that moves the body along one axis of the command, to the side that `sign` gives."""
-    phases = (np.arange(SAMPLES)[:, None] / SAMPLES + _leg_phases(legs.feet)) % 1.0
-    strokes = sign * loop.stride * _stroke(loop, phases)
+    limp = limp or Limp(*np.zeros(len(Limp._fields)))
+    phases = (np.arange(SAMPLES)[:, None] / SAMPLES + _leg_phases(legs.feet) + limp.phase) % 1.0
+    strokes = sign * loop.stride * np.exp(limp.stride) * _stroke(loop, phases)
     feet = np.tile(_neutral_feet(loop, legs.feet), (SAMPLES, 1, 1))
+    feet[..., 0] += limp.ahead
     if axis == TURN:
         middle = legs.feet.mean(axis=0) @ (1, 1j, 0)
         turned = middle + (feet @ (1, 1j, 0) - middle) * np.exp(1j * strokes / legs.radius)
@@ -143,7 +162,7 @@ def poses_of(loop: Loop, legs: Legs, axis: int, sign: float) -> np.ndarray:
         feet[..., 1] = turned.imag
     else:
         feet[..., axis] += strokes
-    feet[..., 2] += _height(loop, phases, _frontness(legs.feet))
+    feet[..., 2] += np.exp(limp.lift) * _height(loop, phases, frontness(legs.feet)) + limp.height
     return legs.actions_for(feet)
 
 
@@ -152,7 +171,7 @@ def _sides(feet: np.ndarray) -> np.ndarray:
     return np.where(feet[:, 1] > feet[:, 1].mean(), 1.0, -1.0)
 
 
-def _frontness(feet: np.ndarray) -> np.ndarray:
+def frontness(feet: np.ndarray) -> np.ndarray:
     """From 1 for the front feet to -1 for the rear ones."""
     ahead = feet[:, 0] - feet[:, 0].mean()
     return np.asarray(ahead / max(np.abs(ahead).max(), 1e-9))
@@ -166,8 +185,8 @@ def _leg_phases(feet: np.ndarray) -> np.ndarray:
 
 
 def _neutral_feet(loop: Loop, feet: np.ndarray) -> np.ndarray:
-    frontness = _frontness(feet)
-    shifts = [loop.ahead + loop.reach * frontness, loop.spread * _sides(feet), loop.crouch - loop.pitch * frontness]
+    front = frontness(feet)
+    shifts = [loop.ahead + loop.reach * front, loop.spread * _sides(feet), loop.crouch - loop.pitch * front]
     return np.asarray(feet + np.column_stack(shifts))
 
 
@@ -181,10 +200,10 @@ def _stroke(loop: Loop, phases: np.ndarray) -> np.ndarray:
     return np.where(np.abs(phases - 0.5) < swing / 2, forward - 0.5, -from_mid_stance / loop.duty)
 
 
-def _height(loop: Loop, phases: np.ndarray, frontness: np.ndarray) -> np.ndarray:
+def _height(loop: Loop, phases: np.ndarray, front: np.ndarray) -> np.ndarray:
     up_share = min((1.0 - loop.duty) * loop.lift_time, 0.8)
     from_top = (phases - loop.lift_delay) % 1.0 - 0.5
     arc = np.cos(np.pi * np.minimum(np.abs(from_top) / up_share, 0.5)).clip(0) ** loop.lift_sharpness
     from_bottom = 0.5 - np.abs(from_top)
     press = np.cos(np.pi * np.minimum(from_bottom / (1.0 - up_share), 0.5))
-    return np.asarray(loop.lift * (1.0 - loop.rear_lift * frontness) * arc - loop.push * press)
+    return np.asarray(loop.lift * (1.0 - loop.rear_lift * front) * arc - loop.push * press)

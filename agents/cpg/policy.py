@@ -9,42 +9,55 @@ from numba import njit
 
 from quadruped.errors import InputError
 
-from ..cycle import NO_HEADING
+from ..legs import YAW
 from ..limits import Limits
 from ..saved import Saved
+from .crawl import crawling
 from .loop import TURN
-from .mixer import Mixer
+from .mixer import STILL, Mixer
+from .posture import LARGEST, PoseLimits, Posture
+from .senses import Senses
 
-HEADING_GAIN_HZ = 1.2  # rad/s of turn for each radian off the heading
-HEADING_LAG_S = 0.25  # of the filter that takes the body's wag out of the reading
-MOST_CORRECTION = 0.5  # of the limit on turning
-LARGEST = 1e6  # stands for an infinite command
+AHEAD = np.array([1.0, 0.0, 0.0])
 
 
 class DrivenPolicy(Saved):
     KIND = "driven"
-    STORED = ("mixer", "limits", "efforts", "command_index", "heading_index", "held_heading_rad", "heading_error_rad")
+    STORED = ("mixer", "limits", "efforts", "command_index", "senses", "posture")
     RENAMED = {"limits": "_limits", "efforts": "blends"}
 
     def __init__(
-        self, mixer: Mixer, limits: Limits, blends: np.ndarray, command_index: int, heading_index: int | None
+        self, mixer: Mixer, limits: Limits, blends: np.ndarray, command_index: int, senses: Senses, posture: Posture
     ) -> None:
         """`blends` is a grid over the commands from one limit to the other, with a blend at each point."""
         self.mixer = mixer
         self._limits = np.array(limits)
         self.blends = blends
         self.command_index = command_index
-        self.heading_index = NO_HEADING if heading_index is None else heading_index
+        self.senses = senses
+        self.posture = posture
         self.reset()
 
     @property
     def limits(self) -> Limits:
         return Limits(*self._limits.tolist())
 
+    @property
+    def pose_limits(self) -> PoseLimits:
+        return self.posture.pose_limits
+
     def reset(self) -> None:
         self.mixer.reset()
-        self.held_heading_rad = 0.0
-        self.heading_error_rad = 0.0
+        self.senses.reset()
+        self.posture.reset()
+
+    def pose(self, rise_m: float = 0.0, roll_rad: float = 0.0, pitch_rad: float = 0.0, yaw_rad: float = 0.0) -> None:
+        """Move the trunk from the stance, until the next call or reset. A pose past the limits is scaled down."""
+        self.posture.ask((rise_m, roll_rad, pitch_rad, yaw_rad))
+
+    def sit(self) -> None:
+        """Lower the trunk as far as it goes. `pose()` stands up again."""
+        self.pose(-self.pose_limits.down_m)
 
     def __call__(self, observation: Any) -> np.ndarray:
         observation = np.array(observation, float)
@@ -54,24 +67,32 @@ class DrivenPolicy(Saved):
         if len(command) != 3:
             raise InputError("This gait must observe a command. Make its environment with the run's make_env().")
         shares = self._shares(command)
-        if self.heading_index != NO_HEADING:
-            shares[TURN] += self._correction(shares, math.pi * float(observation[self.heading_index]))
-        return self.mixer.step(self._blend(shares) if shares.any() else None)
+        mixer, limits = self.mixer, self.limits
+        is_holding = bool(shares.any() and not shares[TURN])
+        yaw_rad = self.posture.made(YAW)
+        shares[TURN] += self.senses.correction(observation, yaw_rad, is_holding, limits.turn_rad_s, mixer.period_s)
+        action = mixer.step(self._blend(shares), self._pace(shares)) if shares.any() else mixer.step(None)
+        return self.posture.step(action, mixer.amplitude, self.senses.tilt_rad(observation))
 
     def open_loop(self) -> "DrivenPolicy":
-        """The same gait, with no use for a heading."""
-        return DrivenPolicy(copy.deepcopy(self.mixer), self.limits, self.blends, self.command_index, None)
+        """The same gait, with no use for an IMU."""
+        blind = copy.deepcopy(self)
+        blind.senses = Senses({})
+        return blind
 
     def forward_cycle(self) -> tuple[np.ndarray, float]:
         """The actions of one cycle at the top forward speed, and the time between them."""
-        return self.mixer.cycle_at(self._blend(np.array([1.0, 0.0, 0.0])))
+        return self.mixer.cycle_at(self._blend(AHEAD), self._pace(AHEAD))
 
     def extreme_actions(self) -> np.ndarray:
         """The least and the most action that any command gives each joint, on the way from any other too."""
         # A pose is linear in the blend between changes of sign, so the extremes lie at these.
         kept_axes = np.array(list(np.ndindex(2, 2, 2)))
         blends = np.unique((self.blends.reshape(-1, 1, 3) * kept_axes).reshape(-1, 3), axis=0)
-        poses = np.vstack([self.mixer.samples_at(blend) for blend in blends])
+        cycles = [self.mixer.samples_at(blend) for blend in blends]
+        if self.mixer.crawl.is_played:
+            cycles += [self.mixer.samples_at(STILL, crawling(strides)) for strides in (STILL, *np.eye(3), *-np.eye(3))]
+        poses = np.vstack(cycles)
         return np.array([poses.min(axis=0), poses.max(axis=0)])
 
     def _shares(self, command: np.ndarray) -> np.ndarray:
@@ -80,16 +101,8 @@ class DrivenPolicy(Saved):
         shares = np.divide(command, limits, out=np.zeros(3), where=limits > 0)
         return np.asarray(shares / max(1.0, np.abs(shares).max()))
 
-    def _correction(self, shares: np.ndarray, heading_rad: float) -> float:
-        """The share of turn that holds the heading. While it turns or stands, it takes the heading that it has."""
-        if shares[TURN] or not shares.any() or not self.limits.turn_rad_s:
-            self.held_heading_rad = heading_rad
-        error_rad = math.remainder(self.held_heading_rad - heading_rad, math.tau)
-        self.heading_error_rad += (error_rad - self.heading_error_rad) * min(1.0, self.mixer.period_s / HEADING_LAG_S)
-        if not error_rad:
-            return 0.0
-        share = HEADING_GAIN_HZ * self.heading_error_rad / self.limits.turn_rad_s
-        return min(max(share, -MOST_CORRECTION), MOST_CORRECTION)
+    def _pace(self, shares: np.ndarray) -> np.ndarray:
+        return self.mixer.crawl.pace_for(shares * self.limits.towards(shares))
 
     def _blend(self, shares: np.ndarray) -> np.ndarray:
         return np.asarray(_interpolated(self.blends, shares))

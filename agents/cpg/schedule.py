@@ -1,32 +1,111 @@
-"""What the cpg agent practises, and when. It depends on the time alone, never on the budget."""
+"""What the cpg agent practises, and when. It depends on the time alone, never on the budget.
 
-import itertools
+Time goes in rounds, at the end of each of which a whole controller is ready. The numbers here are the seconds of a
+round at which each search ends.
+"""
+
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from .primitive import Primitive
+from .climber import Climber
+from .loop import AHEAD, BACK, SIDESTEP
+from .primitive import CrawlPrimitive, LimpPrimitive, Primitive
 from .repertoire import Repertoire
-from .stages import Confirm, Map, Search, Stage, Straighten, Survey, Validate
+from .stages import (
+    AdoptClimber,
+    AdoptCrawl,
+    ChangeGear,
+    Climb,
+    Confirm,
+    Map,
+    Search,
+    Stage,
+    Straighten,
+    Survey,
+    Validate,
+    ValidateCrawl,
+)
 
 ROUND_S = 600.0
-STRAIGHTENING_S = 50.0
+STRAIGHTENING_S = 42.0
+SURVEYS = 4  # of a first guess, at most
+CHANGING_GEAR_S = 11.0
 LAST_BLEND_S = 3.0  # left for the last trial of a round to end in
 
 
-def schedule(primitives: tuple[Primitive, ...], repertoire: Repertoire, is_lopsided: bool) -> Iterator[Stage]:
-    """Without end. A forward gait comes first, and a whole controller is ready at the end of every round."""
-    ahead, back, sidestep, spin = primitives
-    for primitive in primitives:
-        yield Survey(primitive, repertoire)
+class Schedule(NamedTuple):
+    ahead: Primitive
+    back: Primitive
+    sidestep: Primitive
+    spin: Primitive
+    crawl: CrawlPrimitive
+    limp: LimpPrimitive
+    climber: Climber
+    repertoire: Repertoire
 
-    # Each search, and the second of its round at which it ends.
-    first_round = [(ahead, 95), (ahead, 160), (spin, 270), (back, 330), (sidestep, 390), (ahead, 450)]
-    later_round = [(spin, 90), (back, 140), (ahead, 220), (sidestep, 280), (ahead, 310), (ahead, 385)]
-    for start_s in itertools.count(0.0, ROUND_S):
-        for primitive, end_s in later_round if start_s else first_round:
-            yield Search(primitive, repertoire, start_s + end_s)
-            yield Validate(primitive, repertoire)
+    def on_the_level(self, number: int) -> Iterator[Stage]:
+        """The stages of one round. A forward gait comes first."""
+        start_s = number * ROUND_S
+        ahead, back, sidestep, spin, crawl, _, _, repertoire = self
+        if number == 0:
+            yield from self._surveys(ahead, back, sidestep, spin)
+            yield Validate(ahead, repertoire)  # the first guess, which only a better gait may replace
+            yield from self._searches(start_s, (ahead, 100), (ahead, 160), (spin, 260), (back, 310), (sidestep, 360))
+            yield from self._searches(start_s, (ahead, 420))
+        else:
+            yield from self._searches(start_s, (spin, 55), (back if number % 2 else sidestep, 110), (ahead, 225))
+            yield Search(crawl, repertoire, start_s + 420)
+        yield ValidateCrawl(crawl, repertoire)
+        yield AdoptCrawl(crawl, repertoire)
         yield Confirm(ahead, repertoire)
         yield Confirm(ahead, repertoire)  # of the next in line, if the first did badly
-        yield Map(ahead, repertoire, start_s + ROUND_S - (STRAIGHTENING_S if is_lopsided else LAST_BLEND_S))
-        for primitive in (ahead, ahead, back) if is_lopsided else ():
-            yield Straighten(primitive, repertoire)
+        yield from self._ending(start_s)
+
+    def on_the_course(self, number: int) -> Iterator[Stage]:
+        start_s = number * ROUND_S
+        _, back, sidestep, spin, crawl, _, climber, repertoire = self
+        if number == 0:
+            yield AdoptClimber(climber, repertoire)
+            yield from self._surveys(back, sidestep, spin)
+            yield from self._searches(start_s, (spin, 90), (back, 130), (sidestep, 170))
+            yield ValidateCrawl(crawl, repertoire)
+            yield AdoptCrawl(crawl, repertoire)
+        yield Climb(climber, repertoire, start_s + 530 - STRAIGHTENING_S * repertoire.is_lopsided)
+        yield AdoptClimber(climber, repertoire)
+        yield from self._ending(start_s)
+
+    def with_damage(self, number: int) -> Iterator[Stage]:
+        """A straight limp is ready after two minutes, and again after five and ten."""
+        start_s = number * ROUND_S
+        _, back, sidestep, spin, _, limp, _, repertoire = self
+        if number == 0:
+            yield from self._surveys(spin, limp)
+        for end_s, straightening_s in ((78, 2.5), (235, 5.0), (470, 7.0)):
+            yield Search(limp, repertoire, start_s + end_s)
+            yield Validate(limp, repertoire, seconds=straightening_s)
+            for _ in range(5):
+                yield Straighten(AHEAD, repertoire, straightening_s + 1, trials=1)
+        if number == 0:
+            yield from self._surveys(back, sidestep)
+        yield Straighten(BACK, repertoire)
+        yield Map(repertoire, start_s + ROUND_S - LAST_BLEND_S)
+
+    def _surveys(self, *primitives: Primitive) -> Iterator[Stage]:
+        for primitive in filter(self._is_possible, primitives):
+            yield from (Survey(primitive, self.repertoire, tries == SURVEYS) for tries in range(1, SURVEYS + 1))
+
+    def _searches(self, start_s: float, *ends: tuple[Primitive, float]) -> Iterator[Stage]:
+        for primitive, end_s in ends:
+            if self._is_possible(primitive):
+                yield Search(primitive, self.repertoire, start_s + end_s)
+                yield Validate(primitive, self.repertoire)
+
+    def _is_possible(self, primitive: Primitive) -> bool:
+        return primitive.direction is not SIDESTEP or self.repertoire.legs.can_sidestep
+
+    def _ending(self, start_s: float) -> Iterator[Stage]:
+        is_lopsided = self.repertoire.is_lopsided
+        yield Map(self.repertoire, start_s + ROUND_S - CHANGING_GEAR_S - STRAIGHTENING_S * is_lopsided)
+        for direction in (AHEAD, AHEAD, BACK) if is_lopsided else ():
+            yield Straighten(direction, self.repertoire)
+        yield ChangeGear(self.repertoire)

@@ -1,6 +1,6 @@
 """Bayesian optimisation of a loop's numbers, for a score that holds with brisk servos and with sluggish ones.
 
-A point is in deviations from the first guess. Each trial also has a level of the servos' spin-up time, from -1
+A point is in deviations from the first guess. Each trial also has a harshness of the servos, from -1
 to 1, which the model takes as one more input.
 """
 
@@ -18,7 +18,7 @@ NARROWING_TRIALS = 100  # after which candidates stay nearer
 NARROWING = 0.7
 OPTIMISM = 0.5  # standard deviations, for a candidate; the best guess has as much doubt
 LENGTH = 4.2
-SPIN_UP_LEVEL_LENGTH = 1.6  # from its middle to an end, in the units of a point
+HARSHNESS_LENGTH = 1.6  # from its middle to an end, in the units of a point
 NOISE = 0.45  # of the scores' own deviation
 PRIOR_QUANTILE = 0.3  # of the scores: what is expected far from any trial
 FLOOR_QUANTILE = 0.15  # how badly a poor loop fails says nothing of good ones
@@ -28,7 +28,7 @@ CLIMBING_RADII = (0.3, 0.2, 0.1)
 class LoopSearch(Saved):
     KIND = "loop-search"
     STORED = ("best", "batch", "points", "sluggishness", "scores", "trials")
-    RENAMED = {"sluggishness": "spin_up_level"}
+    RENAMED = {"sluggishness": "harshness"}
     GROWS = True
 
     def __init__(self, size: int, sigma: float, rng: np.random.Generator) -> None:
@@ -37,7 +37,7 @@ class LoopSearch(Saved):
         self.best = np.zeros(size)
         self.batch = rng.normal(0, sigma, (FIRST_BATCH, size))  # still to be tried
         self.points = np.zeros((0, size))
-        self.spin_up_level = np.zeros(0)
+        self.harshness = np.zeros(0)
         self.scores = np.zeros(0)
         self.trials = 0
 
@@ -46,9 +46,13 @@ class LoopSearch(Saved):
         """The point whose score is wanted next."""
         return np.asarray(self.batch[0])
 
-    def tell(self, spin_up_level: float, score: float) -> None:
+    def begin_at(self, point: np.ndarray) -> None:
+        self.batch = self.batch + (point - self.best)
+        self.best = point.copy()
+
+    def tell(self, harshness: float, score: float) -> None:
         """Take the candidate's score, which is minus infinity for a fall, and move on to the next."""
-        self.remember(self.candidate, spin_up_level, score)
+        self.remember(self.candidate, harshness, score)
         self.trials += 1
         self.batch = self.batch[1:]
         if not len(self.batch):
@@ -56,9 +60,9 @@ class LoopSearch(Saved):
             self.best = self._climbed(model)
             self.batch = self._promising(model)
 
-    def remember(self, point: np.ndarray, spin_up_level: float, score: float) -> None:
+    def remember(self, point: np.ndarray, harshness: float, score: float) -> None:
         self.points = np.vstack([self.points, point])[-MAX_TRIALS:]
-        self.spin_up_level = np.append(self.spin_up_level, spin_up_level)[-MAX_TRIALS:]
+        self.harshness = np.append(self.harshness, harshness)[-MAX_TRIALS:]
         self.scores = np.append(self.scores, score)[-MAX_TRIALS:]
 
     def _fitted(self) -> GaussianProcess:
@@ -68,7 +72,7 @@ class LoopSearch(Saved):
         )
         scores = np.broadcast_to(scores, self.scores.shape)
         standardised = (scores - np.quantile(scores, PRIOR_QUANTILE)) / (scores.std() or 1.0)
-        return GaussianProcess(_inputs(self.points, self.spin_up_level), standardised, NOISE, matern(LENGTH))
+        return GaussianProcess(_inputs(self.points, self.harshness), standardised, NOISE, matern(LENGTH))
 
     def _climbed(self, model: GaussianProcess) -> np.ndarray:
         """The model's best guess, from the last one or from one of the best trials."""
@@ -90,12 +94,12 @@ class LoopSearch(Saved):
         return np.asarray(points.reshape(BATCH, CANDIDATES, -1)[np.arange(BATCH), winners])
 
 
-def _inputs(points: np.ndarray, spin_up_level: np.ndarray | float) -> np.ndarray:
-    return np.column_stack([points, np.broadcast_to(SPIN_UP_LEVEL_LENGTH * spin_up_level, len(points))])
+def _inputs(points: np.ndarray, harshness: np.ndarray | float) -> np.ndarray:
+    return np.column_stack([points, np.broadcast_to(HARSHNESS_LENGTH * harshness, len(points))])
 
 
 def _expected(model: GaussianProcess, points: np.ndarray) -> np.ndarray:
-    return cautious(np.array([model.mean(_inputs(points, spin_up_level)) for spin_up_level in (-1.0, 0.0, 1.0)]))
+    return cautious(np.array([model.mean(_inputs(points, harshness)) for harshness in (-1.0, 0.0, 1.0)]))
 
 
 def _bound(model: GaussianProcess, points: np.ndarray, deviations: float) -> np.ndarray:

@@ -2,46 +2,26 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from .climber import Climber
+from .crawl import GEAR, TROTTING, crawling
 from .inverse import BLEND_NORM
-from .loop import AHEAD, SIDEWAYS, TURN
+from .loop import AHEAD, FORWARD, SIDEWAYS, TURN, Direction, Loop, gentler
 from .mixer import Mixer
-from .primitive import Primitive
+from .posture import Posture
+from .primitive import CrawlPrimitive, Primitive
 from .repertoire import Repertoire
 from .search import cautious
+from .trials import Results, TrialPlan, TrialResult
 
-# Short trials in one world overfit it, so each trial of a search has a world of its own.
-VARIED = {"friction": (0.6, 1.0), "mass": (0.9, 1.15), "offset_rad": (0.0, 0.012)}
-SPIN_UP_RANGE = 1.55  # times the servos' own, each way
 SEARCH_S = 1.1
 MAP_S = 1.3
 BLEND_SPREADS = (1.0, 1.0, 0.6)  # of the blends that are tried; commands seldom need much of the spin
-
-
-class TrialPlan(NamedTuple):
-    """Of a trial."""
-
-    sign: float  # the side of its direction
-    judged_s: float
-    spin_up_level: float | None = None  # from -1 to 1, in a varied world; None for the run's own
-
-    @property
-    def world(self) -> Mapping[str, Any]:
-        return {} if self.spin_up_level is None else VARIED | {"spin_up": SPIN_UP_RANGE**self.spin_up_level}
-
-
-class TrialResult(NamedTuple):
-    """Of a trial."""
-
-    plan: TrialPlan
-    blend: np.ndarray
-    score: float  # minus infinity for a fall
-    velocity: np.ndarray
-    risk: float
+MOST_OVERSHOOT = 0.35
+CROSSING_S = 9.0  # at most
+LEVEL_SHARE = 0.35  # of the top command: a gait for the course earns no more by being quicker on the level
 
 
 class Stage(ABC):
@@ -49,38 +29,36 @@ class Stage(ABC):
     # for more than it can give, so that faster is better.
     plays_controller = False
 
-    def __init__(self, primitive: Primitive, repertoire: Repertoire) -> None:
-        self.primitive = primitive
+    def __init__(self, repertoire: Repertoire) -> None:
         self.repertoire = repertoire
-        self.direction = primitive.direction
 
     @abstractmethod
     def is_over(self, time_s: float, trials_done: int) -> bool: ...
 
     @abstractmethod
-    def plan(self, trials_done: int, drawn_level: float) -> TrialPlan:
-        """Of the next trial. `drawn_level` is a random one of the spin-up time."""
+    def plan(self, trials_done: int, drawn_harshness: float) -> TrialPlan:
+        """Of the next trial."""
 
     def blend(self, plan: TrialPlan, rng: np.random.Generator) -> np.ndarray:
-        return np.asarray(plan.sign * np.eye(3)[self.direction.axis])
+        return np.asarray(plan.sign * np.eye(3)[plan.axis])
 
-    def mixer(self, plan: TrialPlan) -> Mixer:
-        return self.repertoire.mixer()
+    def pace(self, plan: TrialPlan) -> np.ndarray:
+        return crawling(plan.sign * np.eye(3)[plan.axis]) if plan.is_slow else TROTTING
+
+    def install(self, mixer: Mixer, posture: Posture) -> None:  # noqa: B027 - most play the controller's own gaits
+        """Put the gait that is on trial in the place of the controller's."""
 
     def world_number(self) -> int:
         """Trials with the same number and place in their stage meet the same world, as a direction's finalists do."""
         return 0
 
-    @abstractmethod
-    def tell(self, result: TrialResult) -> None: ...
-
-    def _mixer_with(self, point: np.ndarray, plan: TrialPlan) -> Mixer:
-        return self.repertoire.mixer_with(self.primitive.loop(point), self.direction.axis, (plan.sign,))
+    def tell(self, result: TrialResult) -> None:  # noqa: B027 - most have no use for one trial alone
+        """Take in a trial."""
 
 
 class TimedStage(Stage):
-    def __init__(self, primitive: Primitive, repertoire: Repertoire, until_s: float) -> None:
-        super().__init__(primitive, repertoire)
+    def __init__(self, repertoire: Repertoire, until_s: float) -> None:
+        super().__init__(repertoire)
         self.until_s = until_s
 
     def is_over(self, time_s: float, trials_done: int) -> bool:
@@ -88,20 +66,51 @@ class TimedStage(Stage):
 
 
 class Search(TimedStage):
-    """Try the loops that the search proposes."""
+    """Try the gaits that a primitive's search proposes."""
 
-    def plan(self, trials_done: int, drawn_level: float) -> TrialPlan:
-        signs = self.direction.signs
-        return TrialPlan(signs[self.primitive.search.trials % len(signs)], SEARCH_S, drawn_level)
+    def __init__(self, primitive: Primitive, repertoire: Repertoire, until_s: float) -> None:
+        super().__init__(repertoire, until_s)
+        self.primitive = primitive
 
-    def mixer(self, plan: TrialPlan) -> Mixer:
-        return self._mixer_with(self.primitive.search.candidate, plan)
+    def plan(self, trials_done: int, drawn_harshness: float) -> TrialPlan:
+        axis, signs = self.primitive.direction
+        sign = signs[self.primitive.search.trials % len(signs)]
+        return TrialPlan(axis, sign, SEARCH_S, drawn_harshness, isinstance(self.primitive, CrawlPrimitive))
+
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        self.primitive.install(self.primitive.search.candidate, mixer)
 
     def world_number(self) -> int:
         return 1 + self.primitive.search.trials
 
     def tell(self, result: TrialResult) -> None:
-        self.primitive.search.tell(result.plan.spin_up_level or 0.0, result.score)
+        self.primitive.search.tell(result.plan.harshness or 0.0, result.score)
+
+
+class Climb(TimedStage):
+    """Try the gaits that the climber proposes, on each obstacle and on the level."""
+
+    def __init__(self, climber: Climber, repertoire: Repertoire, until_s: float) -> None:
+        super().__init__(repertoire, until_s)
+        self.climber = climber
+
+    def plan(self, trials_done: int, drawn_harshness: float) -> TrialPlan:
+        obstacle = self.climber.obstacle
+        return TrialPlan(FORWARD, 1.0, CROSSING_S if obstacle else SEARCH_S, 0.0, obstacle=obstacle)
+
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        self.climber.install(self.climber.search.candidate, mixer, posture)
+
+    def world_number(self) -> int:
+        return 1 + self.climber.world_number
+
+    def tell(self, result: TrialResult) -> None:
+        score = result.score
+        if not result.plan.obstacle:
+            legs = self.repertoire.legs
+            enough = LEVEL_SHARE * legs.top_command[FORWARD] / legs.leg_length_m * self.repertoire.trot.period_s
+            score = float(np.clip(score / enough, -1.0, 1.0))
+        self.climber.tell(score, result.is_clean)
 
 
 class Map(TimedStage):
@@ -109,8 +118,8 @@ class Map(TimedStage):
 
     plays_controller = True
 
-    def plan(self, trials_done: int, drawn_level: float) -> TrialPlan:
-        return TrialPlan(1.0, MAP_S)
+    def plan(self, trials_done: int, drawn_harshness: float) -> TrialPlan:
+        return TrialPlan(FORWARD, 1.0, MAP_S)
 
     def blend(self, plan: TrialPlan, rng: np.random.Generator) -> np.ndarray:
         """Most are large, since that is where blends surprise."""
@@ -131,72 +140,188 @@ class ListedStage(Stage):
         """Those in the run's own world come first, one for each side."""
 
     @abstractmethod
-    def conclude(self, scores: np.ndarray, velocities: np.ndarray) -> None: ...
+    def conclude(self, results: Results) -> None: ...
 
     def is_over(self, time_s: float, trials_done: int) -> bool:
         return trials_done == len(self.plans())
 
-    def plan(self, trials_done: int, drawn_level: float) -> TrialPlan:
+    def plan(self, trials_done: int, drawn_harshness: float) -> TrialPlan:
         return self.plans()[trials_done]
-
-    def tell(self, result: TrialResult) -> None:
-        """Most have no use for one trial alone."""
-
-    def _adopt_leader(self) -> None:
-        finalists = self.primitive.finalists
-        loop = self.primitive.loop(finalists.points[finalists.leader])
-        self.repertoire.adopt(self.direction, loop, finalists.velocities[finalists.leader])
 
 
 class Validate(ListedStage):
     """Give the search's best guess longer trials, which make it a finalist."""
 
+    def __init__(self, primitive: Primitive, repertoire: Repertoire, seconds: float = 0.0) -> None:
+        """`seconds` are those of the first trial, unless they are the usual ones."""
+        super().__init__(repertoire)
+        self.primitive = primitive
+        self.axis, self.signs = primitive.direction
+        self._own_s = seconds or (6.0 if primitive.direction is AHEAD else 4.0 / len(self.signs))
+
     def plans(self) -> list[TrialPlan]:
-        signs = self.direction.signs
-        own_s = 6.0 if self.direction is AHEAD else 4.0 / len(signs)
         return [
-            *(TrialPlan(sign, own_s) for sign in signs),
-            TrialPlan(signs[0], own_s / 2, 1.0),
-            TrialPlan(signs[-1], 2.0, -1.0),
+            *(TrialPlan(self.axis, sign, self._own_s) for sign in self.signs),
+            TrialPlan(self.axis, self.signs[0], self._own_s / 2, 1.0),
+            TrialPlan(self.axis, self.signs[-1], min(2.0, self._own_s), -1.0),
         ]
 
-    def mixer(self, plan: TrialPlan) -> Mixer:
-        return self._mixer_with(self.primitive.search.best, plan)
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        self.primitive.install(self.primitive.search.best, mixer)
 
     def tell(self, result: TrialResult) -> None:
         search = self.primitive.search
-        search.remember(search.best, result.plan.spin_up_level or 0.0, result.score)
+        search.remember(search.best, result.plan.harshness or 0.0, result.score)
 
-    def conclude(self, scores: np.ndarray, velocities: np.ndarray) -> None:
-        sides = len(self.direction.signs)
-        self.primitive.finalists.enter(self.primitive.search.best, float(cautious(scores)), velocities[:sides])
+    def conclude(self, results: Results) -> None:
+        self._enter(float(cautious(results.scores)), results, self.primitive.direction is AHEAD)
         self._adopt_leader()
+
+    def _enter(self, score: float, results: Results, keeps_speed: bool) -> None:
+        is_proven = keeps_speed and bool(results.are_clean.all())
+        self.primitive.finalists.enter(
+            self.primitive.search.best, score, results.velocities[: len(self.signs)], is_proven
+        )
+
+    def _adopt_leader(self) -> None:
+        finalists, mixer = self.primitive.finalists, self.repertoire.mixer()
+        self.primitive.install(self.primitive.leading_point, mixer)
+        self.repertoire.adopt(self.primitive.direction, mixer, finalists.velocities[finalists.leader])
 
 
 class Survey(Validate):
-    """Measure a first guess, which leads only until something has been validated."""
+    """Measure a first guess, which leads only until something has been validated. One that falls is made gentler."""
+
+    def __init__(self, primitive: Primitive, repertoire: Repertoire, is_last_try: bool) -> None:
+        super().__init__(primitive, repertoire)
+        self._is_last_try = is_last_try
 
     def plans(self) -> list[TrialPlan]:
-        return [TrialPlan(sign, SEARCH_S) for sign in self.direction.signs]
+        return [TrialPlan(self.axis, sign, SEARCH_S) for sign in self.signs]
 
-    def conclude(self, scores: np.ndarray, velocities: np.ndarray) -> None:
-        super().conclude(np.array([-math.inf]), velocities)
+    def is_over(self, time_s: float, trials_done: int) -> bool:
+        return len(self.primitive.finalists.scores) > 0 or super().is_over(time_s, trials_done)
+
+    def conclude(self, results: Results) -> None:
+        if np.isfinite(results.scores).all() or self._is_last_try:
+            self._enter(-math.inf, results, keeps_speed=False)
+            self._adopt_leader()
+        else:
+            self.primitive.guess = np.array(gentler(Loop(*self.primitive.guess)))
 
 
-class Confirm(ListedStage):
+class Confirm(Validate):
     """Give the leading finalist trials as long as a walk, unless it has had them."""
 
     def plans(self) -> list[TrialPlan]:
-        sign = self.direction.signs[0]
-        return [TrialPlan(sign, 10.0), TrialPlan(sign, 10.0), TrialPlan(sign, 6.0, 1.0)]
+        return [TrialPlan(self.axis, 1.0, 10.0), TrialPlan(self.axis, 1.0, 10.0), TrialPlan(self.axis, 1.0, 6.0, 1.0)]
 
     def is_over(self, time_s: float, trials_done: int) -> bool:
         finalists = self.primitive.finalists
         return bool(finalists.confirmed[finalists.leader]) or super().is_over(time_s, trials_done)
 
-    def conclude(self, scores: np.ndarray, velocities: np.ndarray) -> None:
-        self.primitive.finalists.confirm_leader(float(cautious(scores)), velocities[:2].mean(axis=0))
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        """The leader is the controller's own."""
+
+    def tell(self, result: TrialResult) -> None:
+        """The search is not told, since its best guess may be another."""
+
+    def conclude(self, results: Results) -> None:
+        velocity = results.velocities[:2].mean(axis=0)
+        self.primitive.finalists.confirm_leader(
+            float(cautious(results.scores)), velocity, bool(results.are_clean.all())
+        )
         self._adopt_leader()
+
+
+class ValidateCrawl(Validate):
+    """Its speed is taken halfway between those on a full battery and on a sagging one."""
+
+    def plans(self) -> list[TrialPlan]:
+        return [TrialPlan(FORWARD, 1.0, 4.0, is_slow=True), TrialPlan(FORWARD, 1.0, 3.0, 1.0, is_slow=True)]
+
+    def conclude(self, results: Results) -> None:
+        velocity = results.velocities[0].copy()
+        velocity[FORWARD] = results.velocities[:, FORWARD].mean()
+        score = float(cautious(results.scores))
+        score -= abs(score) / 2 * (not results.are_clean[0])
+        self.primitive.finalists.enter(self.primitive.search.best, score, velocity[None], is_proven=False)
+
+
+class AdoptCrawl(ListedStage):
+    """Measure the leading slow gait in its other directions, unless that has been done, and take it up."""
+
+    def __init__(self, primitive: CrawlPrimitive, repertoire: Repertoire) -> None:
+        super().__init__(repertoire)
+        self.primitive = primitive
+
+    def plans(self) -> list[TrialPlan]:
+        ways = [(FORWARD, -1.0), (TURN, 1.0), *[(SIDEWAYS, 1.0)] * self.repertoire.legs.can_sidestep]
+        return [TrialPlan(axis, sign, SEARCH_S, is_slow=True) for axis, sign in ways]
+
+    def is_over(self, time_s: float, trials_done: int) -> bool:
+        finalists = self.primitive.finalists
+        is_due = np.isfinite(finalists.scores[finalists.leader]) and not finalists.confirmed[finalists.leader]
+        return not is_due or super().is_over(time_s, trials_done)
+
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        self.primitive.install(self.primitive.leading_point, mixer)
+
+    def conclude(self, results: Results) -> None:
+        finalists, mixer = self.primitive.finalists, self.repertoire.mixer()
+        finalists.confirmed[finalists.leader] = True
+        self.primitive.install(self.primitive.leading_point, mixer)
+        back, turn, *sideways = results.velocities
+        self.repertoire.adopt_crawl(mixer.crawl, finalists.velocities[finalists.leader, 0], back, turn, *sideways)
+
+
+class ChangeGear(ListedStage):
+    """Measure how much too fast it goes between the slow gait and the trot, whose strides are longer when slowed."""
+
+    plays_controller = True
+
+    def plans(self) -> list[TrialPlan]:
+        """A sign is here the share of the way through the change."""
+        return [TrialPlan(FORWARD, share, 2.0) for share in (0.25, 0.5)] if self.repertoire.crawl().is_played else []
+
+    def blend(self, plan: TrialPlan, rng: np.random.Generator) -> np.ndarray:
+        return self.repertoire.blend_for(self._command(plan))
+
+    def pace(self, plan: TrialPlan) -> np.ndarray:
+        return self.repertoire.crawl().pace_for(self._command(plan))
+
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        mixer.crawl.overshoot = 0.0
+
+    def conclude(self, results: Results) -> None:
+        gears = np.array([self.pace(plan)[GEAR] for plan in self.plans()])
+        excesses = results.velocities[:, FORWARD] / [self._command(plan)[FORWARD] for plan in self.plans()] - 1.0
+        overshoot = np.sum(excesses) / np.sum(4 * gears * (1 - gears))
+        self.repertoire.trot.crawl.overshoot = float(np.clip(overshoot, -MOST_OVERSHOOT, MOST_OVERSHOOT))
+
+    def _command(self, plan: TrialPlan) -> np.ndarray:
+        crawl = self.repertoire.crawl()
+        return np.array([np.interp(plan.sign, (0, 1), crawl.changing_tempos) * crawl.speeds[FORWARD], 0.0, 0.0])
+
+
+class AdoptClimber(ListedStage):
+    """Measure the climber's best guess on the level, and take it up unless it falls there."""
+
+    def __init__(self, climber: Climber, repertoire: Repertoire) -> None:
+        super().__init__(repertoire)
+        self.climber = climber
+
+    def plans(self) -> list[TrialPlan]:
+        return [TrialPlan(FORWARD, 1.0, 5.0), TrialPlan(FORWARD, 1.0, 2.0, 1.0)]
+
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        self.climber.install(self.climber.search.mean, mixer, posture)
+
+    def conclude(self, results: Results) -> None:
+        if np.isfinite(results.scores).all():
+            mixer = self.repertoire.mixer()
+            self.install(mixer, self.repertoire.posture)
+            self.repertoire.adopt(AHEAD, mixer, results.velocities[:1])
 
 
 class Straighten(ListedStage):
@@ -204,8 +329,12 @@ class Straighten(ListedStage):
 
     plays_controller = True
 
-    def plans(self) -> list[TrialPlan]:
-        return [TrialPlan(self.direction.signs[0], 5.0)] * 2
+    def __init__(self, direction: Direction, repertoire: Repertoire, seconds: float = 5.0, trials: int = 2) -> None:
+        super().__init__(repertoire)
+        self._plans = [TrialPlan(FORWARD, direction.signs[0], seconds)] * trials
 
-    def conclude(self, scores: np.ndarray, velocities: np.ndarray) -> None:
-        self.repertoire.straighten(self.direction.signs[0], velocities[:, TURN])
+    def plans(self) -> list[TrialPlan]:
+        return self._plans
+
+    def conclude(self, results: Results) -> None:
+        self.repertoire.straighten(self._plans[0].sign, results.velocities[:, TURN])

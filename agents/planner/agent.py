@@ -7,14 +7,14 @@ from pydantic import Field
 
 from quadruped.settings import Settings
 
-from ..cycle import MAX_ERROR_RAD, CyclePolicy
+from ..cycle import MAX_ERROR_RAD, CyclePolicy, cycle_to_start_from
 from ..protocol import Policy, TaskSpec
 from ..rollout import Rollout
 from ..saved import Saved
 from ..spaces import BoxActions
 from ..transition import Transition
 from .finalists import GaitFinalists, Validation
-from .gaits import Symmetry, in_phase, poses_of
+from .gaits import Symmetry, gait_of, in_phase, poses_of
 from .model import GaitModel, Sample
 from .search import GaitSearch, best_tried_gait
 
@@ -107,9 +107,16 @@ class Planner(Saved):
         if incumbent is not None:
             return self._policy_of(incumbent)
         if not self.model.trials:
-            return self._steered(np.zeros_like(self.gait), np.zeros_like(self.gait))
+            return self._steered(self.gait * (self.validating != NO_FINALIST), np.zeros_like(self.gait))
         gait = best_tried_gait(self.model, other_than=self.finalists.gaits[self.finalists.falls > 0])
         return self._steered(gait, self.model.turn_gradient(gait))
+
+    def start_from(self, parent: object, policy: Policy) -> None:
+        """That gait is validated first, and leads until a better one is. The model begins anew, for this world."""
+        self.gait = gait_of(cycle_to_start_from(policy, 2, len(self.actions), "planner"))
+        self.validating = self.finalists.enter(self.gait, np.zeros_like(self.gait), np.zeros_like(self.gait))
+        self.perturbation = np.zeros_like(self.gait)
+        self._play(self._policy_of(self.validating))
 
     def _trial_poses(self) -> int:
         stage = min(self.model.trials // TRIALS_AT_EACH_LENGTH, len(TRIAL_POSES) - 1)

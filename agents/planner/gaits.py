@@ -14,10 +14,14 @@ def poses_of(gait: np.ndarray) -> np.ndarray:
     return np.stack([posture + swing, posture - swing], axis=-2)
 
 
+def gait_of(poses: np.ndarray) -> np.ndarray:
+    """The inverse of `poses_of`: their half sum and half difference."""
+    return poses_of(poses) / 2
+
+
 def bounded(gaits: np.ndarray) -> np.ndarray:
     """The gaits with their poses cut to the range."""
-    poses = poses_of(gaits).clip(-1, 1)
-    return poses_of(poses) / 2  # their half sum and half difference
+    return gait_of(poses_of(gaits).clip(-1, 1))
 
 
 def in_phase(gaits: np.ndarray, reference: np.ndarray) -> np.ndarray:

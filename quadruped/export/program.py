@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from quadruped.agents.actor import LEAST_SWING, GaussianActor
-from quadruped.agents.cpg.mixer import FADE_SHARE
-from quadruped.agents.cpg.policy import HEADING_GAIN_HZ, HEADING_LAG_S, MOST_CORRECTION, DrivenPolicy
+from quadruped.agents.cpg import crawl, posture, senses
+from quadruped.agents.cpg.mixer import FADE_SHARE, PACE_RATES
+from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.cycle import MAX_ERROR_RAD, NO_HEADING, CyclePolicy
 from quadruped.agents.features.fixed import Grid, Linear
 from quadruped.agents.network import NetworkPolicy
@@ -17,6 +18,7 @@ from quadruped.errors import InputError
 
 NUMBER_BYTES = 4
 SHORT_BYTES = 2
+SHORT = ("cycles", "blends")  # the tables that have two bytes for a number
 MAX_TABLE_BYTES = 250_000  # which a Raspberry Pi Pico could still hold
 INSTEAD = "Export its cycle of poses with --open-loop or --format csv."
 
@@ -69,10 +71,9 @@ def program_of(policy: Policy, joints: int, is_drivable: bool) -> dict[str, Any]
 
 
 def table_bytes(program: dict[str, Any]) -> int:
-    tables = [value for value in program.values() if isinstance(value, np.ndarray)]
-    tables += [layer for layer, _ in program.get("layers", ())]
-    number_bytes = SHORT_BYTES if program["kind"] == "driven" else NUMBER_BYTES
-    return number_bytes * sum(table.size for table in tables)
+    tables = [(name, value) for name, value in program.items() if isinstance(value, np.ndarray)]
+    tables += [("layer", layer) for layer, _ in program.get("layers", ())]
+    return sum(table.size * (SHORT_BYTES if name in SHORT else NUMBER_BYTES) for name, table in tables)
 
 
 def reach_of(policy: Policy, program: dict[str, Any], joints: int) -> np.ndarray:
@@ -89,17 +90,30 @@ def reach_of(policy: Policy, program: dict[str, Any], joints: int) -> np.ndarray
 
 
 def _driven(policy: DrivenPolicy) -> dict[str, Any]:
-    mixer = policy.mixer
+    mixer, slow = policy.mixer, policy.mixer.crawl
     return {
         "kind": "driven",
-        "cycles": mixer.cycles,
+        "cycles": np.concatenate([mixer.cycles, slow.cycles, [slow.sway]]) if slow.is_played else mixer.cycles,
         "cycles_hz": mixer.cycles_hz,
         "stance": mixer.stance,
         "blends": policy.blends,
         "most_change": mixer.period_s / mixer.ramp_s,
         "fade_share": FADE_SHARE,
-        "heading_index": policy.heading_index if policy.limits.turn_rad_s else NO_HEADING,
-        "heading_gain_hz": HEADING_GAIN_HZ,
-        "heading_share": min(1.0, mixer.period_s / HEADING_LAG_S),
-        "most_correction": MOST_CORRECTION,
+        "crawl": slow if slow.is_played else None,
+        "crawl_speeds": np.maximum(slow.speeds, crawl.LEAST_SPEED),
+        "leads": slow.leads,
+        "pace_rates": PACE_RATES,
+        "least_tempo": crawl.LEAST_TEMPO,
+        "unstaggered_gear": crawl.UNSTAGGERED_GEAR,
+        "posture": policy.posture,
+        "pose_offsets": policy.posture.offsets,
+        "most_pose_change": mixer.period_s / posture.CHANGE_S,
+        "walking_share": posture.WALKING_SHARE,
+        "slope_share": mixer.period_s / posture.SLOPE_LAG_S,
+        "tilt_indices": policy.senses.tilt_indices.tolist(),
+        "tilt_span_rad": senses.TILT_SPAN_RAD,
+        "heading_index": policy.senses.heading_index if policy.limits.turn_rad_s else NO_HEADING,
+        "heading_gain_hz": senses.HEADING_GAIN_HZ,
+        "heading_share": min(1.0, mixer.period_s / senses.HEADING_LAG_S),
+        "most_correction": senses.MOST_CORRECTION,
     }

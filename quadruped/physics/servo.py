@@ -50,6 +50,7 @@ class Effort(NamedTuple):
     """What each copy's servos did over some steps."""
 
     torques_nm: np.ndarray  # each one's root mean square
+    heats: np.ndarray  # each one's mean of (torque / stall)^2
     work_j: np.ndarray  # the positive work of all
     limit_shares: np.ndarray  # of the time for which each had its full voltage
 
@@ -91,8 +92,10 @@ def effort_in(servos: Servos, commands_rad: np.ndarray, track: Track) -> Effort:
     stall_nm, damping_nm_s, _ = (numbers[:, None] for numbers in servos)
     torques_nm = motor_torque_nm(stall_nm, damping_nm_s, errors_rad, track.speeds_rad_s[:, :-1])
     works_j = torques_nm * np.diff(track.angles_rad, axis=1)
+    squares_nm2 = np.mean(torques_nm**2, axis=1)
     return Effort(
-        torques_nm=np.sqrt(np.mean(torques_nm**2, axis=1)),
+        torques_nm=np.sqrt(squares_nm2),
+        heats=squares_nm2 / np.maximum(servos.stall_nm**2, 1e-30),
         work_j=np.maximum(works_j, 0.0).sum(axis=(1, 2)),
         limit_shares=np.mean(np.abs(errors_rad) >= BAND_RAD, axis=1),
     )

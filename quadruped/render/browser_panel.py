@@ -8,11 +8,12 @@ import numpy as np
 import viser
 
 from quadruped.physics.pace import SPEEDS, Pace
-from quadruped.render.controls import PUSH, RESET, STOP, Controls
+from quadruped.render.controls import PUSH, RESET, SIT, STOP, Controls
 
 REFRESH_S = 0.1  # of the figures, so that they can be read
 AXES = (("Forward", "m/s"), ("Left", "m/s"), ("Turn left", "rad/s"))
 DRIVING_KEYS = {"i": "Faster", "k": "Slower", "j": "Turn left", "l": "Turn right", "u": "Step left", "o": "Step right"}
+POSE_AXES = ("Rise", "Roll right", "Nose down", "Look left")
 DRIVING_HELP = "Keys: <b>I K</b> speed, <b>J L</b> turn"
 SIDESTEP_HELP = ", <b>U O</b> sidestep"
 
@@ -23,6 +24,7 @@ class Panel:
         self._gui = gui
         self._controls = controls
         self._sliders: list[Any] = []
+        self._pose_sliders: list[Any] = []
         self._refreshed = 0.0
         gui.configure_theme(show_logo=False, show_share_button=False)
         gui.main_panel.dock_right()
@@ -57,6 +59,8 @@ class Panel:
         if controls.limits:
             self._add_driving(controls)
         self._velocities = self._gui.add_html(_velocity_table(controls))
+        if controls.pose_limits:
+            self._add_posing(controls)
 
     def _add_driving(self, controls: Controls) -> None:
         assert controls.limits
@@ -76,6 +80,19 @@ class Panel:
         keys = DRIVING_HELP + SIDESTEP_HELP * self._sliders[1].visible
         self._gui.add_html(f'<p style="margin: 0 .75em .5em; font-size: .8em">{keys}</p>')
 
+    def _add_posing(self, controls: Controls) -> None:
+        assert controls.pose_limits
+
+        async def slide(event: viser.GuiEvent[Any]) -> None:
+            if event.client:
+                controls.pose_shares = np.array([slider.value for slider in self._pose_sliders]) / 100
+
+        for name, limit in zip(POSE_AXES, controls.pose_limits[1:]):
+            slider = self._gui.add_slider(f"{name} %", -100, 100, 5, 0, visible=bool(limit), hint="Of its legs' limit")
+            slider.on_update(slide)
+            self._pose_sliders.append(slider)
+        self._add_button("Sit or stand", SIT)
+
     def _add_button(self, name: str, letter: str) -> None:
         self._gui.add_button(f"{name} ({letter.upper()})").on_click(lambda _: self._press(letter))
         self._add_letter(letter, name)
@@ -92,7 +109,8 @@ class Panel:
     def _press(self, letter: str) -> None:
         assert self._controls
         self._controls.press(letter)
-        for slider, share in zip(self._sliders, self._controls.shares):
+        shares = [*self._controls.shares, *self._controls.pose_shares]
+        for slider, share in zip([*self._sliders, *self._pose_sliders], shares):
             slider.value = round(100 * share)
 
 

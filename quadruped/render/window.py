@@ -9,7 +9,7 @@ from typing import Any
 from quadruped.errors import InputError
 from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import Configuration
-from quadruped.render.controls import PUSH, RESET, STOP, Controls
+from quadruped.render.controls import PUSH, RESET, SIT, STOP, Controls
 from quadruped.render.scene import size_of
 from quadruped.robot.model import Robot
 
@@ -74,4 +74,10 @@ def _captions(controls: Controls) -> list[str]:
     lines.append(f"a, d: turn left, right   {turn_rad_s:+z.2f} rad/s")
     if controls.limits.sideways_m_s:
         lines.append(f"z, c: step left, right   {sideways_m_s:+z.2f} m/s")
-    return [*lines, f"{STOP}: stop"]
+    lines.append(f"{STOP}: stop")
+    if controls.pose_limits:
+        rise_m, roll_rad, pitch_rad, yaw_rad = controls.pose
+        lines.append(f"t, g: rise {1000 * rise_m:+z.0f} mm   {SIT}: sit, stand")
+        lines.append(f"f, h: roll {roll_rad:+z.2f}   y, n: pitch {pitch_rad:+z.2f}")
+        lines += [f"v, b: yaw {yaw_rad:+z.2f}"] if controls.pose_limits.yaw_rad else []
+    return lines

@@ -19,7 +19,7 @@ from quadruped.reports import gait_plots
 from quadruped.reports.plots import learning_curve
 from quadruped.reports.study_plots import study_curves
 from quadruped.reports.terminal import cell_text
-from quadruped.reports.verdict import run_verdict
+from quadruped.reports.verdict import parent_in_words, run_verdict
 from quadruped.run import Run
 from quadruped.runs.course_test import course_table
 from quadruped.runs.folder import RunFolder
@@ -62,6 +62,7 @@ def _form_figures(gait: GaitResult) -> dict[str, float]:
         "time on parts other than feet (%)": 100 * gait.off_feet_share,
         "tilt (degrees)": gait.tilt_deg,
         "time at the limit, of the busiest servo (%)": 100 * gait.servo_limit_share,
+        "heat of the hottest servo (1 is stalled)": gait.heat,
     }
 
 
@@ -78,6 +79,7 @@ def _run_section(run: Run) -> dict[str, Any]:
     section: dict[str, Any] = {
         "title": _title(run),
         "verdict": f"{run_verdict(run, result)} {run.engine_note}",
+        "parent": run.config.parent and parent_in_words(run.config),
         "settings": run.folder.config.read_text("utf-8-sig"),
     }
     if run.problem.robot:

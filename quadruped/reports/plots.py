@@ -56,7 +56,12 @@ def learning_curve(run: Run, result: GaitResult | MeanReturn) -> Figure:
         axes.axhline(curve.walking, color="grey", ls=":", label="walking")
     axes.set(xlabel=curve.along_label, ylabel=curve.label)
     axes.set_title(literal(f"{run.problem.name}, {run.config.agent_name}, seed {run.config.seed}"))
-    axes.legend(frameon=False)
+    if run.config.world.is_course:  # where a gait may give up speed for height
+        axes.lines[1].set_label("tested on the level")
+        other = axes.twinx()
+        other.plot(*_column(run, "difficulty"), color=COLOURS[2], label="the course's difficulty")
+        other.set(ylabel="difficulty", ylim=(0, None))
+    figure.legend(frameon=False, loc="outside lower center", ncols=4, fontsize="small")
     return figure
 
 

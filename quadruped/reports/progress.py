@@ -1,5 +1,6 @@
 """Progress bars for training and for studies."""
 
+import math
 import sys
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,7 @@ from quadruped.bars import advance, counting, progress_bar
 from quadruped.errors import RewardError
 from quadruped.physics import ENGINE_TITLES
 from quadruped.reports.advice import run_arguments
-from quadruped.reports.verdict import NOT_STANDING
+from quadruped.reports.verdict import NOT_STANDING, parent_in_words
 from quadruped.runs.loop import Trainer
 from quadruped.runs.progress import Progress
 from quadruped.studies.compare import run_study
@@ -37,7 +38,8 @@ class TrainingDisplay:
             if robot:
                 row = progress.rows[-1]
                 minutes = config.total_steps / config.steps_per_minute
-                text = f"{row['minutes']:.1f} of {minutes:.4g} robot min, {row['path_speed_m_s']:z.2f} m/s"
+                text = f"{row['minutes']:.1f} of {minutes:.4g} robot min"
+                text += "" if math.isnan(row["path_speed_m_s"]) else f", {row['path_speed_m_s']:z.2f} m/s"
             advance(self._bar, progress.steps, text)
 
         trainer.on_row = show
@@ -47,6 +49,8 @@ class TrainingDisplay:
         config, robot = trainer.config, trainer.problem.robot
         engine = f" in {ENGINE_TITLES[config.env.engine]}" if robot else ""
         lines = [f"Training {config.agent_name} on {trainer.problem.name}{engine}, into {trainer.folder.path}"]
+        if config.parent:
+            lines.append(f"It starts from {parent_in_words(config)}.")
         if robot:
             lines += [f"- {line}" for line in robot.repairs]
             if not robot.stands:

@@ -1,15 +1,20 @@
 """A test's result in plain words."""
 
+import math
 from collections.abc import Sequence
 
 from quadruped.agents.limits import Limits
 from quadruped.run import Run
+from quadruped.runs.config import RunConfig
 from quadruped.runs.gait_test import TRIAL_S
 from quadruped.runs.problems import MeanReturn
 from quadruped.tasks.trace import TIME_UP
 from quadruped.tasks.verdict import GaitResult
 
 NOT_STANDING = "It does not stand. Check its masses, robot.torque and robot.stance."
+WARM = 0.1  # the heat from which a remedy is named
+CARRYING_SHARE = 0.4
+SLOW_HZ = 1.5
 STILL_LEGS_S = 0.05
 STILL_RAD_S = 0.05
 
@@ -44,7 +49,12 @@ def verdict(gait: GaitResult) -> str:
         sentences = [f"It walks, at {speed}.", f"The gait is not clean: {_listed(gait.faults)}."]
     else:
         sentences = [f"It does not walk: {_listed(gait.faults)}.", f"It gains {speed}."]
-    sentences += [gait.strain, f"That is in {world_in_words(gait.world)}.", _reach(gait.limits)]
+    sentences += [
+        _heat(gait) if gait.walks else "",
+        gait.strain,
+        f"That is in {world_in_words(gait.world)}.",
+        _reach(gait.limits),
+    ]
     return " ".join(filter(None, sentences))
 
 
@@ -52,7 +62,38 @@ def obedience(gait: GaitResult, command: Sequence[float]) -> str:
     """What it made of a command."""
     made = "It falls." if gait.fell else f"It makes {_velocity(gait.forward_m_s, gait.sideways_m_s, gait.turn_rad_s)}."
     where = f"That is in {world_in_words(gait.world)}."
-    return f"It is asked for {_velocity(*command)}. {made} {where} {_reach(gait.limits)}"
+    sentences = [
+        f"It is asked for {_velocity(*command)}.",
+        made,
+        "" if gait.fell else _heat(gait),
+        where,
+        _reach(gait.limits),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _heat(gait: GaitResult) -> str:
+    """Its cadence, its hottest servo, and what would cool that."""
+    cadence = "" if math.isnan(gait.cadence_hz) else f"It steps at {gait.cadence_hz:.1f} Hz. "
+    heats = f"a heat of {gait.heat:.2f} walking and {gait.standing_heat:.2f} standing, where 1 is stalled"
+    if gait.heat < WARM:
+        remedy = ""
+    elif gait.standing_heat > CARRYING_SHARE * gait.heat:
+        remedy = (
+            " Much of that is from carrying the body: less mass, a stronger servo or straighter legs would cool it."
+        )
+    elif gait.limits and gait.cadence_hz > SLOW_HZ:
+        remedy = " Going slower would cool it: drive it gently, or train with a lower agent.top_speed."
+    else:
+        remedy = f" A stronger servo{'' if gait.limits else ', or a slow gait from --agent cpg,'} would cool it."
+    return f"{cadence}Its hottest servo is {gait.hottest_servo}, with {heats}.{remedy}"
+
+
+def parent_in_words(config: RunConfig) -> str:
+    parent = config.parent
+    assert parent
+    experience = f"{parent.steps} steps" if config.gymnasium_id else f"{parent.minutes:.4g} robot minutes"
+    return f"{parent.run}, which {parent.agent} learned in {experience}"
 
 
 def _velocity(forward_m_s: float, sideways_m_s: float, turn_rad_s: float) -> str:

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from quadruped.errors import FormatError, InputError
-from quadruped.files import FORMAT, Arrays, read_arrays, write_arrays, write_text
+from quadruped.files import Arrays, read_arrays, write_arrays, write_text
 from quadruped.robot.model import Body, Joint, Leg, Mirror, Robot, Shape
 
+ROBOT_FORMAT = 4  # the last run format in which a robot's files changed
 MAX_INLINE_NUMBERS = 64
 
 # Each is stored as its fields, under their names.
@@ -33,7 +34,7 @@ def save_robot(robot: Robot, folder: Path) -> None:
         meshes[key] = value
         return key
 
-    text = json.dumps({"format": FORMAT} | encode(robot), default=encode)
+    text = json.dumps({"format": ROBOT_FORMAT} | encode(robot), default=encode)
     write_arrays(folder / "meshes.npz", meshes)
     write_text(folder / "robot.json", text + "\n")
 
@@ -44,8 +45,8 @@ def read_robot(folder: Path, migrated: Callable[[dict[str, Any]], dict[str, Any]
     path = folder / "robot.json"
     try:
         data = migrated(json.loads(path.read_bytes()))
-        if data.pop("format") != FORMAT:
-            raise FormatError(f"it is not of format {FORMAT}")
+        if data.pop("format") != ROBOT_FORMAT:
+            raise FormatError(f"it is not of format {ROBOT_FORMAT}")
         robot: Robot = _decoded(Robot, data, meshes)
         is_in_order = all(0 <= joint.parent <= index for index, joint in enumerate(robot.joints))
         if not is_in_order or len(robot.bodies) != len(robot.joints) + 1:

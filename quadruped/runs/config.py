@@ -29,6 +29,15 @@ CODE_KEYS = {"--agent": "agent.name", "--reward": "reward", "--task": "env.task"
 NAME_KEYS = {"robot": "file", "agent": "name"}  # `robot = "x"` is short for `robot.file = "x"`
 
 
+class Parent(Settings):
+    """The run that another started from."""
+
+    run: str
+    agent: str
+    steps: int  # of its experience, with that of its own parents
+    minutes: float
+
+
 class RunConfig(Settings):
     format: int = FORMAT
     seed: Annotated[int, Field(ge=0, lt=2**63)] = defaults.SEED
@@ -42,6 +51,7 @@ class RunConfig(Settings):
     agent: dict[str, Any] = Field(default={"name": defaults.AGENT})
     env: EnvSettings = Field(default_factory=EnvSettings)
     world: World = Field(default_factory=World)
+    parent: Parent | None = None
 
     @classmethod
     def from_layers(cls, *layers: Mapping[str, Any]) -> "RunConfig":
@@ -81,7 +91,7 @@ class RunConfig(Settings):
         chosen = getattr(agent, "settings", None)
         if not isinstance(chosen, Settings):
             return self
-        return self.model_copy(update={"agent": self.agent | chosen.model_dump(mode="json")})
+        return self.model_copy(update={"agent": self.agent | chosen.model_dump(mode="json", exclude_none=True)})
 
     def as_saved(self) -> dict[str, Any]:
         """With only the budget that holds."""
@@ -129,6 +139,8 @@ def _require_obeyed(values: Mapping[str, Any], layers: list[Mapping[str, Any]]) 
     given = [key for layer in layers for key, value in dotted(layer).items() if value is not None]
     if values.get("gymnasium_id") and (robots := [key for key in given if key.partition(".")[0] in ROBOT_ONLY]):
         raise InputError(f"'{robots[0]}' is for the robot. Leave it out with --env.")
+    if any(key.startswith("parent.") for key in given):
+        raise InputError("A run records its parent itself. Leave that out, and give train --from RUN.")
     for key, purpose in unused_settings(values).items():
         if key in given:
             raise InputError(f"'{key}' is for {purpose}, which this run does not have. Leave it out.")

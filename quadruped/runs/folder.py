@@ -67,8 +67,14 @@ class RunFolder:
         self.terrain = path / "terrain.png"
 
     @property
+    def bundled_name(self) -> str | None:
+        return next(
+            (name for name in BUNDLED if self.path.resolve() == (bundled_folder(name) / "gait").resolve()), None
+        )
+
+    @property
     def is_bundled(self) -> bool:
-        return any(self.path.resolve() == (bundled_folder(name) / "gait").resolve() for name in BUNDLED)
+        return self.bundled_name is not None
 
     @property
     def is_false_start(self) -> bool:
@@ -80,8 +86,8 @@ class RunFolder:
         if whole <= {"robot"} and not self.robot.is_file():
             return True
         try:
-            return bool(migrated_arrays(read_arrays(self.state))["progress.counts"][0] == 0)
-        except (InputError, FormatError, LookupError):
+            return self.read_steps() == 0
+        except InputError:
             return False
 
     @classmethod
@@ -149,6 +155,10 @@ class RunFolder:
 
     def read_robot(self) -> Robot:
         return read_robot(self.robot, migrated_robot)
+
+    def read_steps(self) -> int:
+        with reading(self.state):
+            return int(migrated_arrays(read_arrays(self.state))["progress.counts"][0])
 
     def write_config(self, config: RunConfig) -> None:
         write_text(self.config, tomli_w.dumps(config.as_saved()))

@@ -8,8 +8,6 @@ from quadruped.tasks.verdict import LEAST_TRAVEL_LEGS
 
 MAX_CYCLE_S = 4.8
 CYCLE_TOLERANCE = 0.05  # of the -1 to 1 range, over the mismatch of the best cycle
-LEAST_SWING_RAD = 0.005
-PADDING = 16  # times a trace's length, so that a frequency is found between those of its own spectrum
 
 
 def cycle_length(actions: np.ndarray, period_s: float) -> int:
@@ -20,21 +18,10 @@ def cycle_length(actions: np.ndarray, period_s: float) -> int:
     return 1 + int(np.argmax(mismatches <= mismatches.min() + CYCLE_TOLERANCE))
 
 
-def cadence_hz(trace: Trace) -> float:
-    """The frequency at which the joints swing most, or NaN if they hardly move."""
-    swings_rad = trace.track().angles_rad - trace.track().angles_rad.mean(axis=0)
-    if swings_rad.std(axis=0).max() < LEAST_SWING_RAD:
-        return np.nan
-    count = len(swings_rad)
-    spectra = np.fft.rfft(swings_rad * np.hanning(count)[:, None], PADDING * count, axis=0)
-    strongest = 1 + np.argmax(np.sum(np.abs(spectra[1:]) ** 2, axis=1))
-    return float(strongest / (PADDING * trace.duration_s))
-
-
 def stride_figures(robot: Robot, trace: Trace) -> dict[str, float]:
     """For the part of the trial after the gait has settled."""
     settled = trace.settled()
-    stride_s = 1 / cadence_hz(settled)
+    stride_s = 1 / settled.cadence_hz()
     distance_m = np.hypot(settled.total("forward"), settled.total("sideways"))
     per_metre = 1 / distance_m if distance_m > LEAST_TRAVEL_LEGS * robot.leg_length_m else np.nan
     return {

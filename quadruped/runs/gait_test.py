@@ -12,6 +12,7 @@ from quadruped.tasks.verdict import GaitResult, gait_of
 
 TRIALS = 5
 TRIAL_S = 20.0
+STANDING_S = 1.0
 FIRST_TRIAL_SEED = 2**40  # training's resets are seeded below 2**32, so it never meets these starts
 
 MaybeCommand = Sequence[float] | None  # None leaves it as it is
@@ -67,4 +68,17 @@ def gait_test(
 ) -> GaitResult:
     """A gait that can be driven is asked for its top forward speed, unless a `command` is given."""
     traces = [trace_trial(env, policy, trial, command) for trial in range(first_trial, first_trial + trials)]
-    return gait_of(env.robot, traces, env.world.off_the_course().in_words(), env.task.limits_of(policy))
+    return gait_of(
+        env.robot,
+        traces,
+        _standing(env, first_trial),
+        env.world.off_the_course().in_words(),
+        env.task.limits_of(policy),
+    )
+
+
+def _standing(env: QuadrupedEnv, trial: int) -> Trace:
+    """Of the last action in which the robot holds its stance, when it has settled."""
+    stance = env.robot.action_for(env.robot.stance_rad)
+    trace = traced(env, played(env, lambda observation: stance, itertools.repeat(None), trial), STANDING_S)
+    return Trace(trace.steps[-1:], trace.rewards[-1:], trace.planned_s)

@@ -129,8 +129,8 @@ class Trainer:
         self._started_at = time.perf_counter() - max(self._clock_s.values())
         with deferred_interrupts() as interrupted:
 
-            def record(transition: Transition) -> bool:
-                self._record(transition)
+            def record(transition: Transition, is_for_speed: bool = True) -> bool:
+                self._record(transition, is_for_speed)
                 return self.progress.steps < self._total_steps and not interrupted.is_set()
 
             if isinstance(self.agent, OwnLoopLearner):
@@ -145,7 +145,7 @@ class Trainer:
         if self.progress.steps < self._total_steps:
             raise KeyboardInterrupt
 
-    def _loop(self, record: Callable[[Transition], bool]) -> None:
+    def _loop(self, record: Callable[[Transition, bool], bool]) -> None:
         env, agent = self.env, self.agent
         asker = agent if isinstance(agent, TrialLearner) else None
         observation = self._reset(self.progress.episodes, asker)
@@ -159,13 +159,14 @@ class Trainer:
             transition = Transition(
                 observation, action, float(reward), next_observation, terminated, truncated, info, motion
             )
+            is_for_speed = asker.ask().is_for_speed if asker else True
             agent.learn(transition)
             if asker and asker.is_trial_over and not transition.ends_episode:
                 transition = transition._replace(truncated=True)
             if transition.ends_episode:
                 self._actions.clear()
                 next_observation = self._reset(self.progress.episodes + 1, asker)
-            if not record(transition):
+            if not record(transition, is_for_speed):
                 return
             observation = next_observation
 
@@ -177,9 +178,9 @@ class Trainer:
     def _with_motion(self, transition: Transition) -> Transition:
         return transition._replace(motion=self.problem.motion(self.env))
 
-    def _record(self, transition: Transition) -> None:
+    def _record(self, transition: Transition, is_for_speed: bool) -> None:
         progress = self.progress
-        progress.count(transition)
+        progress.count(transition, is_for_speed)
         now = time.perf_counter()
         is_snapshot = progress.steps == self._next_snapshot
         if is_snapshot or is_row_step(progress.steps, self._period_s):

@@ -2,6 +2,7 @@
 
 Formats 1 and 2 stored every attribute of a learner under its Python name, beside the name of its class.
 Format 3 had no rate for Bullet in its robots and no restarts, and its arrays did not say whose they were.
+Format 4 had no slow gait and no posture in cpg, which had another schedule.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,11 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from quadruped.agents.cpg.crawl import TROTTING, Crawl
+from quadruped.agents.cpg.posture import Posture
+from quadruped.agents.cpg.senses import Senses
+from quadruped.agents.legs import LEAN, Postures
 from quadruped.agents.restarts import Restarts
 from quadruped.errors import FormatError
 from quadruped.files import FORMAT, Arrays, prefixed, section
 from quadruped.robot.model import SPIN_UP_S, UNMEASURED_BULLET_RATE_FACTOR
 
+ROUND_S = 600  # of cpg's schedule
 OLD_FORMATS = (1, 2)
 ACTOR_CRITICS = ("actor-critic", "natural-actor-critic", "mixture-actor-critic")
 OLD_DEFAULTS = [("physics_hz", 90), ("solver_iterations", 40), ("solver_iterations", 80)]
@@ -23,10 +29,10 @@ def migrated_config(config: Mapping[str, Any]) -> Mapping[str, Any]:
     """A saved config, in today's terms."""
     if config.get("format") in OLD_FORMATS:
         config = _config_as_format_3(config)
-    if config.get("format") != 3:
+    if config.get("format") not in (3, 4):
         return config
     migrated = {**config, "format": FORMAT}
-    if str(config.get("agent", {}).get("name")) in ACTOR_CRITICS:
+    if config["format"] == 3 and str(config.get("agent", {}).get("name")) in ACTOR_CRITICS:
         migrated["agent"] = {"starts": 1, **config["agent"]}
     return migrated
 
@@ -49,7 +55,7 @@ def migrated_robot(robot: dict[str, Any]) -> dict[str, Any]:
         wide = {f"wide_{name}": robot[name] for name in ("low_rad", "high_rad", "colliding_bodies")}
         robot = robot | wide | {"format": 3, "joints": joints, "rate_factor": 1}
     if robot["format"] == 3:
-        robot = robot | {"format": FORMAT, "bullet_rate_factor": UNMEASURED_BULLET_RATE_FACTOR}
+        robot = robot | {"format": 4, "bullet_rate_factor": UNMEASURED_BULLET_RATE_FACTOR}
     return robot
 
 
@@ -57,12 +63,54 @@ def migrated_arrays(arrays: Arrays) -> Arrays:
     """The content of a state.npz or a snapshot. The state of a user's own agent is left as it is."""
     if "format" not in arrays:
         arrays = _arrays_as_format_3(arrays)
-    if arrays["format"] != 3:
-        return arrays
+    if arrays["format"] == 3:
+        arrays = arrays | {"format": np.array(4)}
+        if str(arrays.get("agent.kind")) in ACTOR_CRITICS:
+            arrays |= prefixed("agent.restarts", Restarts(1, [np.zeros(0)]).state())
+    return _arrays_as_format_5(arrays) if arrays["format"] == 4 else arrays
+
+
+def _arrays_as_format_5(arrays: Arrays) -> Arrays:
     migrated = arrays | {"format": np.array(FORMAT)}
-    if str(arrays.get("agent.kind")) in ACTOR_CRITICS:
-        migrated |= prefixed("agent.restarts", Restarts(1, [np.zeros(0)]).state())
+    if "progress.counts" in arrays:  # every step since the last row counted towards the speed
+        migrated["progress.counts"] = np.append(arrays["progress.counts"], arrays["progress.counts"][3:4])
+    if str(arrays.get("policy.kind")) == "driven":
+        migrated = _without("policy", migrated) | prefixed("policy", _driven_policy(section("policy", arrays)))
+    if str(arrays.get("agent.kind")) == "cpg":
+        migrated = _without("agent", migrated) | prefixed("agent", _cpg(section("agent", arrays)))
+        migrated["actions"] = np.zeros(0)  # of the trial that was under way
     return migrated
+
+
+def _driven_policy(old: Arrays) -> Arrays:
+    """It acts as it did: with a trot alone, and with limits of 0 on its pose."""
+    joints = len(old["mixer.stance"])
+    senses = Senses({}).state()
+    moved = {name: old[name] for name in senses.keys() & old.keys() - {"kind"}}
+    posture = Posture(
+        Postures(np.zeros((LEAN + 1, 2)), np.zeros((LEAN + 1, 2, 2, joints))), old["mixer.period_s"].item()
+    )
+    return (
+        {name: array for name, array in old.items() if name not in moved}
+        | prefixed("senses", senses | moved)
+        | prefixed("posture", posture.state())
+        | prefixed("mixer.crawl", Crawl(joints).state())
+        | {"mixer.pace": TROTTING}
+    )
+
+
+def _cpg(old: Arrays) -> Arrays:
+    """What it has learned. It fills in the rest itself."""
+    directions = ("forward", "backward", "sideways", "turn")
+    kept = ("kind", "rng", "steps", "repertoire", *directions)
+    new = {
+        name.replace("repertoire.cycles", "repertoire.trot.cycles"): array
+        for name, array in old.items()
+        if name.partition(".")[0] in kept
+    }
+    for name in directions:
+        new[f"{name}.finalists.proven"] = np.zeros_like(old[f"{name}.finalists.confirmed"])
+    return new | {"rounds_done": np.array(int(old["steps"] * old["mixer.period_s"] // ROUND_S))}
 
 
 def _arrays_as_format_3(arrays: Arrays) -> Arrays:

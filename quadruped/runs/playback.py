@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.policies import cycle_of
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
@@ -58,7 +59,8 @@ def play(env: QuadrupedEnv, moments: Mapping[str, Callable[[], Policy]], seconds
     if not seconds > 0:
         raise InputError("--seconds must be above 0.")
     names = list(moments)
-    controls = Controls(names, env.task.limits_of(moments[names[-1]]()))
+    last = moments[names[-1]]()
+    controls = Controls(names, env.task.limits_of(last), last.pose_limits if isinstance(last, DrivenPolicy) else None)
     viewer = open_viewer(env.robot, controls, port=port)
     env.show_in(viewer)
     for trial in itertools.count():
@@ -78,6 +80,8 @@ def _controlled(env: QuadrupedEnv, policy: Policy, controls: Controls, trial: in
         step = env.last_step
         recent.append((step.forward, step.sideways, step.turn))
         controls.measured = np.mean(recent, axis=0) / env.period_s
+        if isinstance(policy, DrivenPolicy):
+            policy.pose(*controls.pose)
         yield
         if env.last_ending or controls.wants_reset or controls.moment != moment:
             return

@@ -43,6 +43,7 @@ class Sums:
     falls: float = 0.0
     episodes: float = 0.0
     returns: float = 0.0
+    timed_steps: float = 0.0  # those whose travel is in forward_m
 
 
 class Progress:
@@ -55,14 +56,15 @@ class Progress:
         self._period_s = period_s
         self._sums = Sums()
 
-    def count(self, transition: Transition) -> None:
+    def count(self, transition: Transition, is_for_speed: bool = True) -> None:
         sums = self._sums
         self.steps += 1
         self.episode_return += transition.reward
         sums.steps += 1
         sums.reward += transition.reward
         sums.falls += transition.terminated
-        if transition.motion:
+        if transition.motion and is_for_speed:
+            sums.timed_steps += 1
             sums.forward_m += transition.motion.forward_legs * self._leg_length_m
         if transition.ends_episode:
             sums.episodes += 1
@@ -78,7 +80,7 @@ class Progress:
         row = {"steps": float(self.steps), "episodes": float(self.episodes)}
         if self._leg_length_m:
             row["minutes"] = self.steps * self._period_s / 60
-            row["path_speed_m_s"] = sums.forward_m / sums.steps / self._period_s
+            row["path_speed_m_s"] = sums.forward_m / sums.timed_steps / self._period_s if sums.timed_steps else math.nan
             row["falls"] = sums.falls
         row["mean_reward"] = sums.reward / sums.steps
         row["episode_return"] = sums.returns / sums.episodes if sums.episodes else math.nan

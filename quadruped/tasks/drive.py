@@ -23,6 +23,7 @@ TILT_COST = 5.0  # leg lengths for each second and squared radian
 SLIP_AIM = 0.5 * CLEAN.most_foot_slip
 TILT_AIM_RAD = 0.4 * math.radians(CLEAN.most_tilt_deg)
 LIFT_AIM_LEGS = 2.0 * CLEAN.least_foot_lift_legs
+CLEAN_MARGIN = 0.85
 # A penalty of 1 halves a score. The first three are for missing an aim by as much again.
 SLIP_WEIGHT = 0.2
 TILT_WEIGHT = 0.6
@@ -88,6 +89,15 @@ class Drive(Task):
         losses = max(0.0, progress - rollout.reward) + DRIFT_WEIGHT * drift
         penalty = losses / progress + self._form_penalty(rollout, progress, turn_share=abs(direction[2]))
         return float(min(progress, math.hypot(*asked)) / (1.0 + penalty) / rollout.steps)
+
+    def is_clean(self, rollout: Rollout) -> bool:
+        tilt_deg = math.degrees(math.sqrt(rollout.tilt_squared / rollout.steps))
+        return bool(
+            rollout.slip_legs <= CLEAN_MARGIN * CLEAN.most_foot_slip * rollout.forward_legs
+            and tilt_deg <= CLEAN_MARGIN * CLEAN.most_tilt_deg
+            and CLEAN_MARGIN * rollout.lifts_legs.min() >= CLEAN.least_foot_lift_legs
+            and rollout.off_feet <= CLEAN.most_off_feet_share * rollout.steps
+        )
 
     def _form_penalty(self, rollout: Rollout, travel_legs: float, turn_share: float) -> float:
         """For what only a whole rollout shows. `turn_share` is the share of the command that is a turn."""

@@ -1,14 +1,19 @@
 """A robot's own kinematics, in the form in which an agent on the drive task is told them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from quadruped.agents.legs import Postures
 from quadruped.robot.inverse_kinematics import jacobian_of, step_towards
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Leg, Robot
+from quadruped.tasks.postures import postures_of
 
 AXIS_WEIGHTS = (1.0, 1.0, 3.0)  # a leg of two joints cannot have everything, and its foot's height matters most
+POSTURE_WEIGHTS = (1.0, 1.0, 10.0)
 SOLVER_STEPS = 7
 LEAST_SIDEWAYS_REACH = 0.1  # leg lengths for a radian, in the direction in which a foot moves least
 BALANCED = 0.001  # leg lengths, between the centre of mass and the middle of the feet
@@ -25,6 +30,7 @@ class RobotLegs:
         self.leg_length_m = robot.leg_length_m
         self.pendulum_time_s = robot.pendulum_time_s
         self.servo_speed_rad_s = min(joint.speed_rad_s for joint in robot.joints)
+        self.leg_of_joints = kinematics.leg_of_joints
         self.stance_action = robot.action_for(robot.stance_rad)
 
         feet_m = kinematics.feet_m(robot.stance_rad)
@@ -43,12 +49,16 @@ class RobotLegs:
         top_m_s = top_legs_s * self.leg_length_m
         self.top_command = np.array([top_m_s, top_m_s, top_legs_s / self.radius])
 
-    def actions_for(self, feet: np.ndarray) -> np.ndarray:
+    @cached_property
+    def postures(self) -> Postures:
+        return postures_of(self._robot, self._kinematics, lambda feet: self.actions_for(feet, POSTURE_WEIGHTS))
+
+    def actions_for(self, feet: np.ndarray, weights: Sequence[float] = AXIS_WEIGHTS) -> np.ndarray:
         """The actions that bring the feet nearest to these places, which are in leg lengths."""
         robot = self._robot
         angles_rad = np.broadcast_to(robot.stance_rad, (*feet.shape[:-2], len(robot.joints)))
         for _ in range(SOLVER_STEPS):
-            angles_rad = angles_rad + step_towards(self._kinematics, angles_rad, feet * self.leg_length_m, AXIS_WEIGHTS)
+            angles_rad = angles_rad + step_towards(self._kinematics, angles_rad, feet * self.leg_length_m, weights)
             angles_rad = angles_rad.clip(robot.low_rad, robot.high_rad)
         return robot.action_for(angles_rad)
 

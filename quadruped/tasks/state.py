@@ -109,6 +109,11 @@ class State:
         return self.effort.torques_nm
 
     @property
+    def heats(self) -> np.ndarray:
+        """Each servo's mean of (torque / stall)^2, which its warming follows."""
+        return self.effort.heats
+
+    @property
     def work(self) -> np.ndarray:
         return self.effort.work_j
 
@@ -137,6 +142,7 @@ class Step:
 
     # The same, with units in their names, as an agent's `transition.motion` has them.
     forward_legs = property(lambda self: self.state.forward.item(self._copy) / self.state.leg_length)
+    progress_legs = property(lambda self: self.state.progress.item(self._copy) / self.state.leg_length)
     sideways_legs = property(lambda self: self.state.sideways.item(self._copy) / self.state.leg_length)
     slip_legs = property(lambda self: self.state.slip.item(self._copy) / self.state.leg_length)
     lifts_legs = property(lambda self: self.state.lifts[self._copy] / self.state.leg_length)

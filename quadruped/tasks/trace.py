@@ -11,6 +11,9 @@ from quadruped.physics.track import Track
 from quadruped.tasks.state import Step
 
 SETTLING_SHARE = 0.25  # of a trial, which the figures of a gait's form leave out
+LEAST_SWING_RAD = 0.005
+SAMPLING_HZ = 100
+PADDING = 16  # times a trace's length, so that a frequency is found between those of its own spectrum
 TIME_UP = "ran out of time"
 
 
@@ -59,3 +62,15 @@ class Trace:
         """Of those rows, from this trace's start."""
         count = len(self.track().rows)
         return np.arange(1, count + 1) * self.duration_s / count
+
+    def cadence_hz(self) -> float:
+        """The frequency at which the joints swing most, or NaN if they hardly move."""
+        angles_rad = self.track().angles_rad
+        stride = max(1, round(len(angles_rad) / self.duration_s / SAMPLING_HZ))
+        swings_rad = (angles_rad - angles_rad.mean(axis=0))[::stride]
+        if swings_rad.std(axis=0).max() < LEAST_SWING_RAD:
+            return np.nan
+        count = len(swings_rad)
+        spectra = np.fft.rfft(swings_rad * np.hanning(count)[:, None], PADDING * count, axis=0)
+        strongest = 1 + np.argmax(np.sum(np.abs(spectra[1:]) ** 2, axis=1))
+        return float(strongest / (PADDING * count * stride) * len(angles_rad) / self.duration_s)

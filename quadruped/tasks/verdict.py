@@ -58,6 +58,8 @@ class Figures:
     foot_slip: float
     tilt_deg: float
     servo_limit_share: float
+    cadence_hz: float
+    heat: float
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class GaitResult(Figures):
     clean: bool
     faults: tuple[str, ...]  # what keeps it from being clean, the gravest first
     strain: str  # that a servo is at its limit for much of the time, if one is
+    hottest_servo: str
+    standing_heat: float  # of that servo
     world: str  # in words; empty for the perfect one
     limits: Limits | None  # of a gait that can be driven
     endings: dict[str, int]  # how many trials ended in each way
@@ -83,10 +87,13 @@ class Parts(NamedTuple):
     lifts_legs: np.ndarray  # for each foot
     down_shares: np.ndarray  # for each body, without its foot
     limit_shares: np.ndarray  # for each servo
+    heats: np.ndarray  # likewise
 
 
-def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | None = None) -> GaitResult:
-    """The verdict on some trials."""
+def gait_of(
+    robot: Robot, traces: Sequence[Trace], standing: Trace, world: str, limits: Limits | None = None
+) -> GaitResult:
+    """The verdict on some trials. `standing` is of the robot in its stance."""
     each, parts_of_each = zip(*map(_measured, traces))
     medians = {field.name: float(np.median([getattr(f, field.name) for f in each])) for field in fields(Figures)}
     overall = {"fell": any(f.fell for f in each), "mean_return": float(np.mean([f.mean_return for f in each]))}
@@ -100,6 +107,8 @@ def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | 
         clean=not faults,
         faults=tuple(faults.values()),
         strain=_strain(robot, parts),
+        hottest_servo=robot.joint_names[parts.heats.argmax()],
+        standing_heat=float(standing.effort().heats[parts.heats.argmax()]),
         world=world,
         limits=limits,
         endings=dict(Counter(trace.ending for trace in traces).most_common()),
@@ -109,11 +118,12 @@ def gait_of(robot: Robot, traces: Sequence[Trace], world: str, limits: Limits | 
 def _measured(trace: Trace) -> tuple[Figures, Parts]:
     leg_length_m = trace.steps[0].leg_length
     settled = trace.settled()
-    footfalls = settled.footfalls()
+    footfalls, effort = settled.footfalls(), settled.effort()
     parts = Parts(
         lifts_legs=np.percentile(footfalls.heights_m, LIFT_PERCENTILE, axis=0).clip(0) / leg_length_m,
         down_shares=footfalls.others_down.mean(axis=0),
-        limit_shares=settled.effort().limit_shares,
+        limit_shares=effort.limit_shares,
+        heats=effort.heats,
     )
     travel_m = math.hypot(settled.total("forward"), settled.total("sideways"))
     fell = bool(trace.each("fell").any())
@@ -135,6 +145,8 @@ def _measured(trace: Trace) -> tuple[Figures, Parts]:
         foot_slip=settled.total("slip") / max(travel_m, LEAST_TRAVEL_LEGS * leg_length_m),
         tilt_deg=math.degrees(np.sqrt(np.mean(footfalls.tilts_rad**2))),
         servo_limit_share=parts.limit_shares.max(),
+        cadence_hz=settled.cadence_hz(),
+        heat=parts.heats.max(),
     )
     return figures, parts
 
