@@ -4,8 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-# The axes of a posture. A lean moves the feet as a pitch would, but only forward or back.
-RISE, ROLL, PITCH, YAW, LEAN = range(5)
+RISE, ROLL, PITCH, YAW = POSE_AXES = range(4)
 
 
 class Postures(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Any
 
 from quadruped import defaults
 from quadruped.agents.protocol import Policy
+from quadruped.agents.registry import code_name
 from quadruped.env import QuadrupedEnv
 from quadruped.paths import PathLike, user_path
 from quadruped.robot_files.load import RobotLike
@@ -77,12 +78,8 @@ def train(
     with ExitStack() as stack:
         trainer = stack.enter_context(Trainer(request.config, request.problem(), agent))
         if request.parent:
-            before = request.parent.read_config()
-            named = agent if trainer.config.agent_name == before.agent_name else None
-            parent = Run(
-                request.parent, named, env, None, task if task and task_name(task) == before.env.task else None
-            )
-            seed_with(trainer.agent, trainer.config, before, parent.learner(), parent.policy)
+            parent = _parent_run(request.parent, agent, env, task)
+            seed_with(trainer.agent, trainer.config, parent.config, parent.learner(), parent.policy)
         if watch:
             trainer.problem.watch(trainer.env)
         if request.resumed:
@@ -99,6 +96,14 @@ def train(
     chosen = trainer.config
     named = (agent or chosen.agent_name, chosen.gymnasium_id, reward or chosen.reward, task or chosen.env.task)
     return Run(trainer.folder, *named)
+
+
+def _parent_run(folder: RunFolder, agent: str | type | None, env: str | None, task: TaskLike | None) -> Run:
+    """With whichever of the user's own code is its own too. The request has checked that all of that is named."""
+    config = folder.read_config()
+    own_agent = agent if agent and code_name(agent) == config.agent_name else config.agent_name
+    own_task = task if task and task_name(task) == config.env.task else config.env.task
+    return Run(folder, own_agent, env, task=own_task)
 
 
 # These take any function from an observation to an action, and the arguments of the environment that it is for.

@@ -79,7 +79,7 @@ class Cpg(Saved):
         )
         self.crawl = CrawlPrimitive(legs, sigma, self.rng)
         self.limp = LimpPrimitive(legs, sigma, self.rng)
-        self.climber = Climber(legs, seed)
+        self.climber = Climber(legs, seed, feels_slopes=len(Senses(task.parts).tilt_indices) > 0)
         self.repertoire = Repertoire(task, legs, self.settings.top_speed)
         self.steps = 0
         self.rounds_done = 0
@@ -103,7 +103,7 @@ class Cpg(Saved):
         if self._plan.obstacle:  # which would turn it aside
             share = self.senses.correction(observation, 0.0, True, self._turn_rad_s, self.task.period_s)
             blend = possible(blend + share * self._turn_blend)
-        action = self.mixer.step(blend, self._pace)
+        action = self.mixer.step(blend, self._pace, self.posture.steepness)
         return self.posture.step(action, self.mixer.amplitude, self.senses.tilt_rad(observation))
 
     def learn(self, transition: Transition) -> None:

@@ -12,7 +12,7 @@ STALLED_S = 2.0  # with no gain, after which a try is given up
 GAIN_LEGS = 0.15
 BRISK_S = 3.0  # a crossing earns no more by being quicker
 TIME_SHARE = 0.4  # of the score, for a brisk one
-FALL_COST = 0.5
+FALL_COST = 0.7
 
 
 class Crossing(Saved):

@@ -6,7 +6,7 @@ from numba import njit
 from ..saved import Saved
 from .crawl import GEAR, STAGGER, TEMPO, TROTTING, Crawl
 
-IN_PLACE = 0
+IN_PLACE, AHEAD = range(2)  # the first two cycles
 STILL = np.zeros(3)
 RAMP = 5.0  # pendulum times, for a blend to go from 0 to 1
 FADE_SHARE = 0.5  # of that, to go from standing to stepping
@@ -25,7 +25,10 @@ class Mixer(Saved):
     """
 
     KIND = "mixer"
-    STORED = ("cycles", "cycles_hz", "crawl", "stance", "period_s", "ramp_s", "phase", "effort", "pace", "wakefulness")
+    STORED = (
+        *("cycles", "cycles_hz", "uphill", "uphill_hz", "crawl", "stance", "period_s", "ramp_s"),
+        *("phase", "effort", "pace", "wakefulness"),
+    )
     RENAMED = {"effort": "blend", "wakefulness": "amplitude"}
 
     def __init__(
@@ -34,6 +37,8 @@ class Mixer(Saved):
         """`cycles` has actions, by cycle, sample and joint."""
         self.cycles = cycles
         self.cycles_hz = cycles_hz
+        self.uphill = cycles[IN_PLACE].copy()  # takes the forward cycle's place on a steep slope
+        self.uphill_hz = 0.0  # unless this is 0
         self.crawl = Crawl(len(stance))
         self.stance = stance
         self.period_s = period_s
@@ -60,7 +65,7 @@ class Mixer(Saved):
         count = count or self.cycles.shape[1]
         return np.clip([self._pose_and_hz(blend, pace, pose / count)[0] for pose in range(count)], -1, 1)
 
-    def step(self, wanted: np.ndarray | None, pace: np.ndarray = TROTTING) -> np.ndarray:
+    def step(self, wanted: np.ndarray | None, pace: np.ndarray = TROTTING, steepness: float = 0.0) -> np.ndarray:
         """The next action, on the way to a wanted blend and pace, or to standing still for None."""
         most = self.period_s / self.ramp_s
         if wanted is None:  # it stops in the gear that it is in
@@ -71,15 +76,20 @@ class Mixer(Saved):
         # It settles into the stance as the last of its stride goes.
         is_settling = wanted is None and remaining <= FADE_SHARE
         self.amplitude = min(max(self.amplitude + (-most if is_settling else most) / FADE_SHARE, 0.0), 1.0)
-        pose, hz = self._pose_and_hz(self.blend, self.pace, self.phase)
+        pose, hz = self._pose_and_hz(self.blend, self.pace, self.phase, steepness)
         self.phase = (self.phase + hz * self.period_s) % 1.0 if self.amplitude else 0.0
         action = self.stance + self.amplitude * (pose - self.stance)
         return np.minimum(np.maximum(action, -1.0), 1.0, dtype=np.float32)
 
-    def _pose_and_hz(self, blend: np.ndarray, pace: np.ndarray, phase: float) -> tuple[np.ndarray, float]:
-        crawl = self.crawl
-        slow = crawl.cycles, crawl.sway, crawl.leads, crawl.hz
-        pose, hz = _mixed(self.cycles, self.cycles_hz, blend, *slow, pace, phase)
+    def _pose_and_hz(
+        self, blend: np.ndarray, pace: np.ndarray, phase: float, steepness: float = 0.0
+    ) -> tuple[np.ndarray, float]:
+        crawl, cycles, cycles_hz = self.crawl, self.cycles, self.cycles_hz
+        if steepness and self.uphill_hz:
+            cycles, cycles_hz = cycles.copy(), cycles_hz.copy()
+            cycles[AHEAD] += steepness * (self.uphill - cycles[AHEAD])
+            cycles_hz[AHEAD] += steepness * (self.uphill_hz - cycles_hz[AHEAD])
+        pose, hz = _mixed(cycles, cycles_hz, blend, crawl.cycles, crawl.sway, crawl.leads, crawl.hz, pace, phase)
         return pose, hz / (1.0 + 4.0 * crawl.overshoot * pace[GEAR] * (1.0 - pace[GEAR]))
 
 

@@ -71,7 +71,7 @@ class DrivenPolicy(Saved):
         is_holding = bool(shares.any() and not shares[TURN])
         yaw_rad = self.posture.made(YAW)
         shares[TURN] += self.senses.correction(observation, yaw_rad, is_holding, limits.turn_rad_s, mixer.period_s)
-        action = mixer.step(self._blend(shares), self._pace(shares)) if shares.any() else mixer.step(None)
+        action = mixer.step(self._blend(shares) if shares.any() else None, self._pace(shares), self.posture.steepness)
         return self.posture.step(action, mixer.amplitude, self.senses.tilt_rad(observation))
 
     def open_loop(self) -> "DrivenPolicy":
@@ -92,7 +92,7 @@ class DrivenPolicy(Saved):
         cycles = [self.mixer.samples_at(blend) for blend in blends]
         if self.mixer.crawl.is_played:
             cycles += [self.mixer.samples_at(STILL, crawling(strides)) for strides in (STILL, *np.eye(3), *-np.eye(3))]
-        poses = np.vstack(cycles)
+        poses = np.vstack([*cycles, self.mixer.uphill] if self.mixer.uphill_hz else cycles)
         return np.array([poses.min(axis=0), poses.max(axis=0)])
 
     def _shares(self, command: np.ndarray) -> np.ndarray:

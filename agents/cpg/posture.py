@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ..legs import LEAN, PITCH, RISE, ROLL, YAW, Postures
+from ..legs import PITCH, RISE, ROLL, YAW, Postures
 from ..saved import Saved
 
 CHANGE_S = 0.6  # from the stance to a limit
 WALKING_SHARE = 0.6  # of the limits, which leaves the legs room to step
 SLOPE_LAG_S = 0.5  # of the filter that takes the gait's rocking out of the ground's slope
+STEEP_RAD = (0.15, 0.27)  # between which a gait for slopes takes over
 LARGEST = 1e6  # stands for an infinite pose
 
 
@@ -26,13 +27,12 @@ class PoseLimits(NamedTuple):
 
 class Posture(Saved):
     KIND = "posture"
-    STORED = ("limits", "offsets", "period_s", "levelling", "leaning", "asked", "shares", "slope_rad")
+    STORED = ("limits", "offsets", "period_s", "levelling", "asked", "shares", "slope_rad")
 
     def __init__(self, postures: Postures, period_s: float) -> None:
         self.limits, self.offsets = postures
         self.period_s = period_s
         self.levelling = 1.0  # the share of a slope that it takes out of its trunk while it walks
-        self.leaning = 1.0  # the share of the rest by which it brings its feet downhill
         self.reset()
 
     def reset(self) -> None:
@@ -44,9 +44,14 @@ class Posture(Saved):
     def pose_limits(self) -> PoseLimits:
         return PoseLimits(*self.limits[RISE].tolist(), *self.limits[[ROLL, PITCH, YAW]].min(axis=1).tolist())
 
+    @property
+    def steepness(self) -> float:
+        """From 0 on the level to 1 on a steep way up."""
+        return min(max((-self.slope_rad[1] - STEEP_RAD[0]) / (STEEP_RAD[1] - STEEP_RAD[0]), 0.0), 1.0)
+
     def ask(self, pose: tuple[float, float, float, float]) -> None:
         """What is no number counts as 0."""
-        self.asked[:LEAN] = np.nan_to_num(np.array(pose, float)).clip(-LARGEST, LARGEST)
+        self.asked = np.nan_to_num(np.array(pose, float)).clip(-LARGEST, LARGEST)
 
     def made(self, axis: int) -> float:
         return float(self.shares[axis] * self.limits[axis, int(self.shares[axis] < 0)])
@@ -60,7 +65,6 @@ class Posture(Saved):
             ground_rad = tilt_rad - (self.made(ROLL), self.made(PITCH))
             self.slope_rad += (ground_rad - self.slope_rad) * (self.period_s / SLOPE_LAG_S)
             wanted[ROLL : PITCH + 1] -= self.slope_rad * (1.0 - amplitude * (1.0 - self.levelling))
-            wanted[LEAN] = self.leaning * (self.slope_rad[1] + self.made(PITCH) - self.asked[PITCH])
         room = 1.0 - amplitude * (1.0 - WALKING_SHARE)
         posed: np.ndarray = _posed(
             action, self.shares, wanted, self.limits, self.offsets, room, self.period_s / CHANGE_S
@@ -82,8 +86,7 @@ def _posed(
     for axis in range(len(wanted)):
         limit = limits[axis, int(wanted[axis] < 0)]
         wanted[axis] = wanted[axis] / limit if limit else 0.0
-    wanted[:LEAN] /= max(1.0, np.abs(wanted[:LEAN]).sum() / room)
-    wanted[LEAN] = min(max(wanted[LEAN], -1.0), 1.0)
+    wanted /= max(1.0, np.abs(wanted).sum() / room)
     posed = action.astype(np.float64)
     for axis in range(len(wanted)):
         shares[axis] += min(max(wanted[axis] - shares[axis], -most_change), most_change)

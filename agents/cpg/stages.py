@@ -99,7 +99,7 @@ class Climb(TimedStage):
         return TrialPlan(FORWARD, 1.0, CROSSING_S if obstacle else SEARCH_S, 0.0, obstacle=obstacle)
 
     def install(self, mixer: Mixer, posture: Posture) -> None:
-        self.climber.install(self.climber.search.candidate, mixer, posture)
+        self.climber.install_candidate(mixer, posture)
 
     def world_number(self) -> int:
         return 1 + self.climber.world_number
@@ -315,7 +315,7 @@ class AdoptClimber(ListedStage):
         return [TrialPlan(FORWARD, 1.0, 5.0), TrialPlan(FORWARD, 1.0, 2.0, 1.0)]
 
     def install(self, mixer: Mixer, posture: Posture) -> None:
-        self.climber.install(self.climber.search.mean, mixer, posture)
+        self.climber.install_best(mixer, posture)
 
     def conclude(self, results: Results) -> None:
         if np.isfinite(results.scores).all():

@@ -23,6 +23,8 @@ class TrialPlan(NamedTuple):
     def world(self) -> Mapping[str, Any]:
         if self.harshness is None:
             return {}
+        if self.obstacle:
+            return VARIED | {"friction": (0.7, 0.9)}
         if self.is_slow:
             return VARIED | {"strength": float(np.interp(self.harshness, (-1, 1), (1.0, WEAKEST)))}
         return VARIED | {"spin_up": SPIN_UP_RANGE**self.harshness}

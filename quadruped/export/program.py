@@ -91,9 +91,13 @@ def reach_of(policy: Policy, program: dict[str, Any], joints: int) -> np.ndarray
 
 def _driven(policy: DrivenPolicy) -> dict[str, Any]:
     mixer, slow = policy.mixer, policy.mixer.crawl
+    uphill_hz = mixer.uphill_hz if len(policy.senses.tilt_indices) else 0.0
+    cycles = [*mixer.cycles, *[*slow.cycles, slow.sway] * slow.is_played, *[mixer.uphill] * bool(uphill_hz)]
     return {
         "kind": "driven",
-        "cycles": np.concatenate([mixer.cycles, slow.cycles, [slow.sway]]) if slow.is_played else mixer.cycles,
+        "cycles": np.array(cycles),
+        "uphill_hz": uphill_hz,
+        "steep_rad": posture.STEEP_RAD,
         "cycles_hz": mixer.cycles_hz,
         "stance": mixer.stance,
         "blends": policy.blends,

@@ -63,8 +63,9 @@ class Footing:
         """
         # numba leaves out the code for a terrain where there is None.
         terrain = None if ground.is_level else (ground.records, ground.shades, *self._pieces)
-        *measures, fell = _footfalls(track.trunk_poses, track.angles_rad, *self._body, terrain, self._down_m)
-        return Footfalls(*measures, down_m=self._down_m), fell
+        measured = _footfalls(track.trunk_poses, track.angles_rad, *self._body, terrain, self._down_m)
+        lengths_m, others_down, tilts_rad, fell = measured
+        return Footfalls(lengths_m, others_down, tilts_rad, self._down_m), fell
 
 
 @njit(cache=True)

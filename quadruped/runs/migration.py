@@ -13,7 +13,7 @@ import numpy as np
 from quadruped.agents.cpg.crawl import TROTTING, Crawl
 from quadruped.agents.cpg.posture import Posture
 from quadruped.agents.cpg.senses import Senses
-from quadruped.agents.legs import LEAN, Postures
+from quadruped.agents.legs import POSE_AXES, Postures
 from quadruped.agents.restarts import Restarts
 from quadruped.errors import FormatError
 from quadruped.files import FORMAT, Arrays, prefixed, section
@@ -88,14 +88,14 @@ def _driven_policy(old: Arrays) -> Arrays:
     senses = Senses({}).state()
     moved = {name: old[name] for name in senses.keys() & old.keys() - {"kind"}}
     posture = Posture(
-        Postures(np.zeros((LEAN + 1, 2)), np.zeros((LEAN + 1, 2, 2, joints))), old["mixer.period_s"].item()
+        Postures(np.zeros((len(POSE_AXES), 2)), np.zeros((len(POSE_AXES), 2, 2, joints))), old["mixer.period_s"].item()
     )
     return (
         {name: array for name, array in old.items() if name not in moved}
         | prefixed("senses", senses | moved)
         | prefixed("posture", posture.state())
         | prefixed("mixer.crawl", Crawl(joints).state())
-        | {"mixer.pace": TROTTING}
+        | {"mixer.pace": TROTTING, "mixer.uphill": old["mixer.cycles"][0], "mixer.uphill_hz": np.zeros(())}
     )
 
 

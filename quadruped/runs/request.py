@@ -57,7 +57,9 @@ class Request:
         """The run to start from. One that is repeated from its config starts from its own parent again."""
         if self.resumed or not self.config.parent:
             return None
-        return self.start_from or RunFolder.find(self.config.parent.run)
+        folder = self.start_from or RunFolder.find(self.config.parent.run)
+        self._require_named(folder.read_config())
+        return folder
 
     def problem(self) -> Problem:
         """It loads the robot, and imports the user's reward."""

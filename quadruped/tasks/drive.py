@@ -30,6 +30,7 @@ TILT_WEIGHT = 0.6
 LIFT_WEIGHT = 1.0
 OFF_FEET_WEIGHT = 10.0
 DRIFT_WEIGHT = 1.5  # for drifting across the command as fast as it moves along it
+LIMP_STRICTNESS = 0.25  # times the first four, with a damaged joint
 HEADING_WEIGHT = 2.0  # for each radian off the starting heading, its start included, if it was not asked to turn
 
 
@@ -76,10 +77,17 @@ class Drive(Task):
         return getattr(policy, "limits", Limits(forward, forward, sideways, turn))
 
     def score(self, rollout: Rollout, off_course_rad: float) -> float:
+        return self._score(rollout, 1.0, HEADING_WEIGHT)
+
+    def score_of_limp(self, rollout: Rollout, off_course_rad: float) -> float:
+        """A limp cannot have a whole robot's form, and a trim sees to its heading."""
+        return self._score(rollout, LIMP_STRICTNESS, 0.0)
+
+    def _score(self, rollout: Rollout, strictness: float, heading_weight: float) -> float:
         """Progress along the command, divided by its penalties. So the worst gait still beats standing."""
         asked = np.multiply(rollout.command, self._to_legs_s) * rollout.steps * self.period_s
         if not asked.any():
-            return super().score(rollout, off_course_rad)
+            return super().score(rollout, 0.0)
         made = np.array([rollout.forward_legs, rollout.sideways_legs, rollout.turn_rad * self.legs.radius])
         direction = asked / np.linalg.norm(asked)
         progress = float(made @ direction)
@@ -87,7 +95,9 @@ class Drive(Task):
             return progress / rollout.steps
         drift = float(np.linalg.norm(made - progress * direction))
         losses = max(0.0, progress - rollout.reward) + DRIFT_WEIGHT * drift
-        penalty = losses / progress + self._form_penalty(rollout, progress, turn_share=abs(direction[2]))
+        turn_share = abs(direction[2])
+        heading_penalty = 0.0 if turn_share else heading_weight * abs(rollout.heading_rad)
+        penalty = losses / progress + heading_penalty + strictness * self._form_penalty(rollout, progress, turn_share)
         return float(min(progress, math.hypot(*asked)) / (1.0 + penalty) / rollout.steps)
 
     def is_clean(self, rollout: Rollout) -> bool:
@@ -108,8 +118,7 @@ class Drive(Task):
         tilt_penalty = TILT_WEIGHT * max(0.0, tilt_rad / TILT_AIM_RAD - 1.0) ** 2
         lift_penalty = LIFT_WEIGHT * max(0.0, 1.0 - rollout.lifts_legs.min() / LIFT_AIM_LEGS)
         off_feet_penalty = OFF_FEET_WEIGHT * rollout.off_feet / rollout.steps
-        heading_penalty = 0.0 if turn_share else HEADING_WEIGHT * abs(rollout.heading_rad)
-        return float(slip_penalty + tilt_penalty + lift_penalty + off_feet_penalty + heading_penalty)
+        return float(slip_penalty + tilt_penalty + lift_penalty + off_feet_penalty)
 
 
 @njit(cache=True)

@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from quadruped.agents.legs import LEAN, PITCH, RISE, ROLL, YAW, Postures
+from quadruped.agents.legs import PITCH, RISE, ROLL, YAW, Postures
 from quadruped.robot.geometry import X, Y, Z, rotation_about
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
-FARTHEST = {RISE: 0.7, ROLL: 0.3, PITCH: 0.35, YAW: 0.35, LEAN: 0.5}  # in leg lengths for the rise, and else in rad
+FARTHEST = {RISE: 0.7, ROLL: 0.3, PITCH: 0.35, YAW: 0.35}  # in leg lengths for the rise, and else in rad
 TRIED = 28  # poses on the way there
 # A pose is out of reach once a foot misses its height by so many leg lengths, or its place by this share of its move.
 MOST_HEIGHT_ERROR = 0.012
-MOST_PLACE_ERROR = 0.4
+MOST_PLACE_ERROR = 0.2
 CLEARANCE = 0.04  # leg lengths, under all but the feet's own bodies
 
 Solver = Callable[[np.ndarray], np.ndarray]  # from the feet's places, in leg lengths, to actions
@@ -43,8 +43,7 @@ def _turns(axis: int, sizes: np.ndarray) -> np.ndarray:
 
 def _feet_at(robot: Robot, kinematics: Kinematics, axis: int, sizes: np.ndarray) -> np.ndarray:
     feet = kinematics.feet_m(robot.stance_rad) / robot.leg_length_m
-    shift = {RISE: -Z, LEAN: -feet[:, 2].mean() * X}.get(axis, 0 * Z)
-    return np.asarray(feet @ _turns(axis, sizes) + sizes[:, None, None] * shift)
+    return np.asarray(feet @ _turns(axis, sizes) - sizes[:, None, None] * Z * (axis == RISE))
 
 
 def _is_reached(
@@ -55,10 +54,10 @@ def _is_reached(
     poses = kinematics.body_poses(angles_rad)
     errors = kinematics.feet_in(poses) / length_m - feet
     is_reached = np.abs(errors @ ups[..., None]).max(axis=(1, 2)) < MOST_HEIGHT_ERROR
-    if axis in (YAW, LEAN):  # legs of two joints make the others too, with their feet a little elsewhere
+    if axis == YAW:  # legs of two joints make the others too, with their feet a little elsewhere
         moves = feet - kinematics.feet_m(robot.stance_rad) / length_m
         along = np.sum(errors * moves, axis=(1, 2)) / np.sum(moves**2, axis=(1, 2))
-        is_reached &= np.abs(along) < MOST_PLACE_ERROR / 2
+        is_reached &= np.abs(along) < MOST_PLACE_ERROR
     bottoms_m = np.array(
         [
             np.min(np.einsum("pi,pij,bj->pb", ups, pose[:, :3, :3], hull[:, :3]) - hull[:, 3], axis=1, initial=np.inf)

@@ -1,35 +1,17 @@
 import numpy as np
 import pytest
-from helpers import assert_same_run, saved
+from helpers import assert_same_run, driven, saved, velocity
 
 import quadruped
 from quadruped import defaults
 from quadruped.agents.cpg.loop import first_guess
-from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.cpg.search import LoopSearch
 from quadruped.physics import engine_named
-from quadruped.runs.gait_test import FIRST_TRIAL_SEED, gait_test
+from quadruped.runs.gait_test import gait_test
 
 ROBOTS = ["crawler", "strider"]
 QUICK = {"curve_trials": 0, "env.engine": "mujoco"}
 SENSING = QUICK | {"env.imu": True, "world.payload": 0.1}
-
-
-def driven(env, policy, *legs):
-    """The steps of each (command, seconds), one after the other."""
-    policy.reset()
-    observation, _ = env.reset(seed=FIRST_TRIAL_SEED, options={"command": legs[0][0]})
-    for command, seconds in legs:
-        env.drive(*command)
-        steps = []
-        for _ in range(round(seconds / env.period_s)):
-            observation = env.step(policy(observation))[0]
-            steps.append(env.last_step)
-        yield steps
-
-
-def velocity(steps):
-    return np.mean([(step.forward, step.sideways, step.turn) for step in steps], axis=0) / steps[0].period
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -77,9 +59,9 @@ def test_a_new_gait_obeys_blended_commands_better_for_having_tried_blends(contro
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(controller):
-    """The breaks fall in a survey, a search, a validation and the map."""
+    """The breaks fall in a survey, a search, a validation, the slow gait's and the map."""
     quadruped.train(agent="cpg", minutes=0.05, settings=SENSING, out="parts")
-    for minutes in (1, 1.7, 8.8, 10):
+    for minutes in (1, 1.7, 7.5, 9.6, 10):
         quadruped.train(resume="parts", minutes=minutes)
     assert_same_run(controller.path, "parts")
 
@@ -160,11 +142,8 @@ def test_it_changes_command_without_a_jolt_or_a_fall_and_then_stands_still(robot
 @pytest.mark.parametrize("forward", [1.0, -0.5])
 def test_with_an_imu_it_holds_its_heading(robot, forward):
     """A gait learns nothing from its readings, so the bundled one stands in for a long run."""
-    run = quadruped.train(robot, "cpg", steps=1, settings={"env.imu": True, "curve_trials": 0})
-    learned = quadruped.load(robot).policy
-    policy = DrivenPolicy(
-        learned.mixer, learned.limits, learned.blends, run.policy.command_index, run.policy.heading_index
-    )
+    run = quadruped.train(start_from=robot, steps=1, settings={"env.imu": True, "curve_trials": 0})
+    policy = run.policy
     with run.make_env(world={"offset_rad": 0.02}) as env:
         command = policy.limits.command_at((forward, 0, 0))
         legs = driven(env, policy, (command, 2), (command, 6))

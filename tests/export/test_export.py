@@ -30,6 +30,9 @@ void servo(const float *in, float *out) {
     out[1] = gait_to_servo(0, in[0]);
     out[2] = gait_from_servo(0, out[1]);
 }
+#ifdef GAIT_POSE_UP_M
+void pose(const float *in, float *out) { (void)out; gait_pose(&state, in[0], in[1], in[2], in[3]); }
+#endif
 #ifdef GAIT_FORWARD_M_S
 void drive(const float *in, float *out) { (void)out; gait_drive(&state, in[0], in[1], in[2]); }
 #endif
@@ -121,16 +124,18 @@ def test_the_c_export_walks_the_robot_with_and_without_readings(walker, cli):
 @pytest.mark.parametrize("imu", [False, True])
 def test_a_driven_export_sends_what_the_simulated_servos_were_sent(imu, cli):
     settings = {"env.imu": True, "env.engine": "mujoco", "curve_trials": 0}
-    run = quadruped.train(agent="cpg", minutes=0.3, settings=settings) if imu else quadruped.load("crawler")
+    settings["world.terrain"] = "course"  # which has a cycle for slopes
+    run = quadruped.train(start_from="crawler", minutes=0.2, settings=settings) if imu else quadruped.load("crawler")
     compiled, module = exported(cli, run.path)
     plain, robot, limits = module["Gait"](), run.robot, run.policy.limits
     compiled.reset()
-    shares = [(0.3, 0, 0), (0, 0, 0), (-2, 1, 3), (0, 0, -1), *np.random.default_rng(0).uniform(-1, 1, (6, 3))]
+    rng = np.random.default_rng(0)
+    shares = [(0.3, 0, 0), (0.1, 0, 0), (0, 0, 0), (-0.1, 0, 0.05), (-2, 1, 3), (0, 0, -1), *rng.uniform(-1, 1, (4, 3))]
     spans_rad = [np.pi / 3, np.pi / 3, np.pi][: 3 * imu]
     command = limits.command_at((1, 0, 0))  # until it is driven
     for share in shares:
         for step in range(70):
-            sensed = [0.0] * 8 + [0.0, 0.0, 0.9 + 0.002 * step][: 3 * imu]
+            sensed = [0.0] * 8 + [0.02, -0.004 * step, 0.9 + 0.002 * step][: 3 * imu]
             if sensed[-1] > 1:
                 sensed[-1] -= 2
             sent_rad = robot.angles_rad(run.policy(np.array([*sensed, *command])))
@@ -141,6 +146,12 @@ def test_a_driven_export_sends_what_the_simulated_servos_were_sent(imu, cli):
         command = limits.command_at(share)
         plain.drive(*command)
         compiled(command, "drive")
+        pose = rng.uniform(-1, 1, 4) * (0.02, 0.1, 0.1, 0.1) * rng.integers(2, size=4)
+        run.policy.pose(*pose)
+        plain.pose(*pose)
+        compiled(pose, "pose")
+    plain.pose(np.nan)
+    compiled([np.nan, 0, 0, 0], "pose")
     plain.drive(np.nan, np.nan, np.nan)
     compiled([np.nan] * 3, "drive")
     for step in (plain.open_loop_step, lambda: compiled([], "open_loop")):

@@ -10,6 +10,8 @@ from helpers import saved
 from uno import Uno
 
 import quadruped
+from quadruped.agents.cpg.schedule import Schedule
+from quadruped.agents.cpg.stages import AdoptCrawl, Map, ValidateCrawl
 from quadruped.export import uno as estimates
 from quadruped.export.program import program_of, table_bytes
 from quadruped.new_robot.write import write_robot
@@ -28,14 +30,25 @@ def uno(tmp_path_factory):
     return Uno(tmp_path_factory.mktemp("uno"))
 
 
+def first_guesses_alone(schedule, number):
+    yield from schedule._surveys(schedule.ahead, schedule.back, schedule.sidestep, schedule.spin)
+    yield ValidateCrawl(schedule.crawl, schedule.repertoire)
+    yield AdoptCrawl(schedule.crawl, schedule.repertoire)
+    yield Map(schedule.repertoire, 1e9)
+
+
 @pytest.fixture(scope="module")
 def twelve_joints(tmp_path_factory):
     folder = tmp_path_factory.mktemp("twelve")
     write_robot(folder / "dog.urdf", {"joints": 3})
     settings = {"curve_trials": 0, "env.imu": True}
-    return quadruped.train(
-        folder / "dog.urdf", "cpg", minutes=0.4, engine="mujoco", settings=settings, out=folder / "run"
-    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Schedule, "on_the_level", first_guesses_alone)
+        run = quadruped.train(
+            folder / "dog.urdf", "cpg", minutes=0.8, engine="mujoco", settings=settings, out=folder / "run"
+        )
+    assert run.policy.mixer.crawl.is_played
+    return run
 
 
 @pytest.fixture(autouse=True)
@@ -141,7 +154,7 @@ def test_a_cpg_gait_of_twelve_joints_fits_an_uno_and_keeps_time(driver, uno, twe
     estimate = table_bytes(program_of(twelve_joints.policy, 12, True)) + estimates.SKETCH_BYTES[driver]
     assert flash_bytes <= estimate + 12 * estimates.JOINT_BYTES <= min(32_256, 1.08 * flash_bytes)
     flood = [(3.9, np.random.default_rng(0).bytes(3000))]
-    recording = uno.run(program, [(0.02, "stand"), *repeated("drive 0.1 0.05 0.3", 3.05, 4.4), *flood], 4.5)
+    recording = uno.run(program, [(0.02, "stand"), *repeated("drive 0.05 0.03 0.2", 3.05, 4.4), *flood], 4.5)
     assert_safe_and_on_time(servos, wires, recording)
     assert np.ptp(recording.widths_at(wires, np.arange(3.5, 4, FRAME_S)), axis=0).max() > 100
 

@@ -10,7 +10,7 @@ class Scripted:
     is_open = True
 
     def __init__(self, keys):
-        self.keys, self.time_s, self.places_m = keys, 0.0, {}
+        self.keys, self.time_s, self.places_m, self.heights_m = keys, 0.0, {}, {}
 
     def open(self, robot, controls, port):
         self.controls = controls
@@ -19,6 +19,7 @@ class Scripted:
     def show(self, elapsed_s, state, terrain):
         self.time_s = round(self.time_s + elapsed_s, 6)
         self.places_m[self.time_s] = np.array(state.position_m[:2])
+        self.heights_m[self.time_s] = state.position_m[2]
         self.controls.press(self.keys.get(self.time_s, ""))
 
     def close(self):
@@ -33,3 +34,13 @@ def test_a_push_moves_it_aside_and_a_reset_brings_it_back(monkeypatch):
     assert places_m[2.5][0] > 0.3 and places_m[2.3] == pytest.approx(places_m[2.5], abs=0.002)
     assert places_m[3.5][1] - places_m[2.5][1] > 0.02
     assert places_m[3.6] == pytest.approx((0, 0), abs=0.01)
+
+
+def test_keys_pose_the_trunk_and_make_it_sit_and_stand(monkeypatch):
+    viewer = Scripted({0.1: "xtt", 1.5: "m", 3.0: "m"})
+    monkeypatch.setattr("quadruped.runs.playback.open_viewer", viewer.open)
+    run = quadruped.load("crawler")
+    run.play(4.5, engine="mujoco")
+    raised_m, seated_m, standing_m = (viewer.heights_m[time_s] for time_s in (1.5, 3.0, 4.5))
+    assert raised_m - standing_m == pytest.approx(0.4 * run.policy.pose_limits.up_m, rel=0.25)
+    assert standing_m - seated_m == pytest.approx(run.policy.pose_limits.down_m, rel=0.25)

@@ -52,7 +52,7 @@ def unpacked(number):
     return sorted(config.parent.name for config in Path().glob("*/config.toml"))
 
 
-@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3), (3, 4), (4, 4)])
+@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3), (3, 4), (4, 4), (5, 2)])
 def test_saved_policies_act_as_they_did(number, count):
     unpacked(number)
     expected = json.loads(Path("actions.json").read_text())
@@ -81,7 +81,7 @@ def test_restored_learners_hold_the_arrays_that_were_saved(number):
         assert compared >= 10
 
 
-@pytest.mark.parametrize("number", [1, 2, 3, 4])
+@pytest.mark.parametrize("number", [1, 2, 3, 4, 5])
 def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
     for name in set(unpacked(number)) - {"ppo"}:
         old = quadruped.load(name)
@@ -91,7 +91,7 @@ def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
         first_row = old.progress[0]
         engine = None if is_installed(old.config.env.engine) else "mujoco"
         resumed = quadruped.train(resume=name, engine=engine, steps=old.steps + 10)
-        assert (resumed.steps, resumed.config.format) == (old.steps + 10, 4)
+        assert (resumed.steps, resumed.config.format) == (old.steps + 10, 5)
         assert resumed.progress[0]["mean_reward"] == first_row["mean_reward"]
         np.testing.assert_array_equal(resumed.policy_at(first)(observation), action)
 
@@ -106,7 +106,7 @@ def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
         (None, "agent.steps", "many", "'steps' is"),
         ("progress.rows", None, None, "'rows' is missing"),
         (None, "extra", 1.0, "'extra' is unknown"),
-        (None, "format", 5, "format 5"),
+        (None, "format", 6, "format 6"),
     ],
 )
 def test_a_state_that_is_not_as_the_format_has_it_is_refused(key, new_key, value, words, cli):
@@ -155,3 +155,13 @@ def test_another_runs_state_is_refused_in_an_earlier_format_too(cli):
     unpacked(3)
     shutil.copy("cma-es/state.npz", "actor-critic")
     assert "not that of progress.csv" in cli.refusal("evaluate", "actor-critic")
+
+
+@pytest.mark.parametrize("number", [3, 4])
+def test_an_earlier_cpg_run_seeds_a_new_one_that_has_a_pose(number):
+    unpacked(number)
+    old = quadruped.load("cpg")
+    new = quadruped.train(start_from="cpg", steps=1, engine="mujoco")
+    assert not any(old.policy.pose_limits) and new.policy.pose_limits.down_m > 0
+    assert new.policy.limits == old.policy.limits
+    np.testing.assert_array_equal(new.policy.mixer.cycles, old.policy.mixer.cycles)

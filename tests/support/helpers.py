@@ -19,6 +19,7 @@ from quadruped.env import QuadrupedEnv
 from quadruped.files import read_arrays
 from quadruped.physics import is_installed
 from quadruped.robot_files.load import load_robot, robot_file
+from quadruped.runs.gait_test import FIRST_TRIAL_SEED
 from quadruped.scripts.main import main
 
 ROOT = Path(__file__).parents[2]
@@ -109,6 +110,23 @@ def trot(lift=0.7, turn=0.0):
     pose = np.array([left, lift, -1, -lift, -left, -lift, 1, lift])
     with QuadrupedEnv() as env:
         return CyclePolicy(BoxActions(env.action_space), np.array([pose, -pose]))
+
+
+def driven(env, policy, *legs):
+    """The steps of each (command, seconds), one after the other."""
+    policy.reset()
+    observation, _ = env.reset(seed=FIRST_TRIAL_SEED, options={"command": legs[0][0]})
+    for command, seconds in legs:
+        env.drive(*command)
+        steps = []
+        for _ in range(round(seconds / env.period_s)):
+            observation = env.step(policy(observation))[0]
+            steps.append(env.last_step)
+        yield steps
+
+
+def velocity(steps):
+    return np.mean([(step.forward, step.sideways, step.turn) for step in steps], axis=0) / steps[0].period
 
 
 def hills(name, seed=0):
