@@ -19,7 +19,7 @@ from .climber import Climber
 from .crawl import GEAR, Crawl
 from .crossing import Crossing
 from .inverse import limits_of, possible
-from .loop import AHEAD, BACK, FORWARD, SIDESTEP, SPIN, TURN
+from .loop import AHEAD, BACK, FORWARD, SIDESTEP, SPIN, TURN, in_bytes
 from .mixer import PACE_RATES, STILL
 from .primitive import CRAWL_LEGS_S, CrawlPrimitive, LimpPrimitive, Primitive
 from .repertoire import Repertoire
@@ -142,6 +142,7 @@ class Cpg(Saved):
         if not parent.task.is_damaged:
             self.limp.guess = self.ahead.guess.copy()
         self.repertoire.restore(parent.repertoire.state())
+        self.repertoire.trot.cycles = in_bytes(self.repertoire.trot.cycles)  # which those of an earlier format are not
         self.repertoire.model.age()
         if self.task.is_damaged:  # it limps at every speed
             self.repertoire.trot.crawl = Crawl(len(self.legs.stance_action))

@@ -18,7 +18,9 @@ class LoopFinalists(Saved):
         self.scores = np.zeros(0)
         self.velocities = np.zeros((0, sides, 3))
         self.confirmed = np.zeros(0, bool)  # whether it has also had long trials
-        self.proven = np.zeros(0, bool)  # whether it was clean in all of its trials, so that only speed is left to gain
+        self.proven = np.zeros(
+            0, bool
+        )  # whether it was clean in the run's own world, so that only speed is left to gain
 
     @property
     def leader(self) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from ..legs import Legs
 from .crawl import SAMPLES
 
+BYTE_ONE = 127
 FORWARD, SIDEWAYS, TURN = range(3)  # the axes of a command
 
 
@@ -163,7 +164,12 @@ def poses_of(loop: Loop, legs: Legs, axis: int, sign: float, limp: Limp | None =
     else:
         feet[..., axis] += strokes
     feet[..., 2] += np.exp(limp.lift) * _height(loop, phases, frontness(legs.feet)) + limp.height
-    return legs.actions_for(feet)
+    return in_bytes(legs.actions_for(feet))
+
+
+def in_bytes(actions: np.ndarray) -> np.ndarray:
+    """Rounded to what one byte holds, so that a small board plays just what was learned. A servo resolves no more."""
+    return np.asarray(np.round(actions * BYTE_ONE) / BYTE_ONE)
 
 
 def _sides(feet: np.ndarray) -> np.ndarray:

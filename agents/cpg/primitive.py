@@ -6,17 +6,31 @@ from ..legs import Legs
 from ..saved import Saved
 from .crawl import SAMPLES
 from .finalists import LoopFinalists
-from .loop import AHEAD, FORWARD, SIDEWAYS, TURN, Direction, Limp, Loop, first_guess, frontness, loop_at, poses_of
+from .loop import (
+    AHEAD,
+    FORWARD,
+    SIDEWAYS,
+    TURN,
+    Direction,
+    Limp,
+    Loop,
+    first_guess,
+    frontness,
+    in_bytes,
+    loop_at,
+    poses_of,
+)
 from .mixer import IN_PLACE, Mixer, cycle_number
 from .search import LoopSearch
 
 CRAWL_LEGS_S = 0.55  # the speed that the slow gait is made for
 LEAST_CRAWL_CYCLE_S = 0.92
+LEAST_CRAWL_DUTY = 0.75  # at which three of four feet are down
 CRAWL = Loop(
     cycle_s=1.0,
     stride=0.44,
     lift=0.13,
-    duty=0.76,
+    duty=0.77,
     crouch=-0.04,
     ahead=0.0,
     reach=0.0,
@@ -24,7 +38,7 @@ CRAWL = Loop(
     pitch=0.0,
     lift_off_speed=-0.2,
     touch_down_speed=-0.2,
-    lift_time=1.15,
+    lift_time=1.05,
     lift_delay=0.01,
     lift_sharpness=1.0,
     rear_lift=0.0,
@@ -40,7 +54,6 @@ CRAWL_SEARCHED = {
     "ahead": 1.0,
     "reach": 1.0,
     "spread": 1.0,
-    "lift_time": 1.0,
 }
 # The front legs' lead, and how far the body sways sideways and fore and aft: a first guess, and a deviation.
 STAGGERING = np.array([[0.125, 0.06, 0.0], [0.015, 0.03, 0.025]])
@@ -137,7 +150,9 @@ class CrawlPrimitive(Primitive):
             self._among(tuple(CRAWL_SEARCHED), point[: len(CRAWL_SEARCHED)] * [*CRAWL_SEARCHED.values()])
         )
         cycle_s = max(loop.cycle_s, LEAST_CRAWL_CYCLE_S)
-        return loop._replace(cycle_s=cycle_s, stride=loop.stride * cycle_s * loop.duty / (guess.cycle_s * guess.duty))
+        duty = max(loop.duty, LEAST_CRAWL_DUTY)
+        stride = loop.stride * cycle_s * duty / (guess.cycle_s * guess.duty)
+        return loop._replace(cycle_s=cycle_s, duty=duty, stride=stride)
 
     def install(self, point: np.ndarray, mixer: Mixer) -> None:
         legs, crawl, loop = self._legs, mixer.crawl, self.loop(point)
@@ -151,7 +166,7 @@ class CrawlPrimitive(Primitive):
         # The left feet are up around three quarters of the cycle, each rear one a quarter cycle before the front one.
         turns = 2 * np.pi * np.arange(SAMPLES) / SAMPLES
         shifts = np.column_stack([ahead * np.sin(2 * turns), -sideways * legs.can_sidestep * np.sin(turns), 0 * turns])
-        crawl.sway = legs.actions_for(legs.feet + shifts[:, None]) - legs.actions_for(legs.feet)
+        crawl.sway = in_bytes(legs.actions_for(legs.feet + shifts[:, None]) - legs.actions_for(legs.feet))
 
     def begin_at(self, parent: Primitive) -> None:
         self.guess = parent.guess.copy()

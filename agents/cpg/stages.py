@@ -178,7 +178,7 @@ class Validate(ListedStage):
         self._adopt_leader()
 
     def _enter(self, score: float, results: Results, keeps_speed: bool) -> None:
-        is_proven = keeps_speed and bool(results.are_clean.all())
+        is_proven = keeps_speed and bool(results.are_clean[0])
         self.primitive.finalists.enter(
             self.primitive.search.best, score, results.velocities[: len(self.signs)], is_proven
         )
@@ -228,9 +228,8 @@ class Confirm(Validate):
 
     def conclude(self, results: Results) -> None:
         velocity = results.velocities[:2].mean(axis=0)
-        self.primitive.finalists.confirm_leader(
-            float(cautious(results.scores)), velocity, bool(results.are_clean.all())
-        )
+        is_clean = bool(results.are_clean[:2].all() and np.isfinite(results.scores).all())
+        self.primitive.finalists.confirm_leader(float(cautious(results.scores)), velocity, is_clean)
         self._adopt_leader()
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from quadruped.agents.actor import LEAST_SWING, GaussianActor
 from quadruped.agents.cpg import crawl, posture, senses
+from quadruped.agents.cpg.loop import in_bytes
 from quadruped.agents.cpg.mixer import FADE_SHARE, PACE_RATES
 from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.cycle import MAX_ERROR_RAD, NO_HEADING, CyclePolicy
@@ -18,7 +19,6 @@ from quadruped.errors import InputError
 
 NUMBER_BYTES = 4
 SHORT_BYTES = 2
-SHORT = ("cycles", "blends")  # the tables that have two bytes for a number
 MAX_TABLE_BYTES = 250_000  # which a Raspberry Pi Pico could still hold
 INSTEAD = "Export its cycle of poses with --open-loop or --format csv."
 
@@ -73,7 +73,8 @@ def program_of(policy: Policy, joints: int, is_drivable: bool) -> dict[str, Any]
 def table_bytes(program: dict[str, Any]) -> int:
     tables = [(name, value) for name, value in program.items() if isinstance(value, np.ndarray)]
     tables += [("layer", layer) for layer, _ in program.get("layers", ())]
-    return sum(table.size * (SHORT_BYTES if name in SHORT else NUMBER_BYTES) for name, table in tables)
+    sizes = {"cycles": program.get("cycle_bytes", 0), "blends": SHORT_BYTES}
+    return sum(table.size * sizes.get(name, NUMBER_BYTES) for name, table in tables)
 
 
 def reach_of(policy: Policy, program: dict[str, Any], joints: int) -> np.ndarray:
@@ -96,6 +97,7 @@ def _driven(policy: DrivenPolicy) -> dict[str, Any]:
     return {
         "kind": "driven",
         "cycles": np.array(cycles),
+        "cycle_bytes": 1 if np.array_equal(cycles, in_bytes(np.array(cycles))) else SHORT_BYTES,
         "uphill_hz": uphill_hz,
         "steep_rad": posture.STEEP_RAD,
         "cycles_hz": mixer.cycles_hz,

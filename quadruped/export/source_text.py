@@ -6,6 +6,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from quadruped.agents.cpg.loop import BYTE_ONE
 from quadruped.export.servos import toml_key
 
 NUMBERS_PER_LINE = 8
@@ -21,8 +22,8 @@ def _numbers(values: Iterable[float], suffix: str = "") -> str:
     return _lines([f"{float(f'{value:.9g}')!r}{suffix}" for value in np.ravel(np.asarray(values, float))])
 
 
-def _c_shorts(values: np.ndarray) -> str:
-    return "{" + _lines([str(round(value * SHORT_ONE)) for value in values.ravel().tolist()]) + "}"
+def _c_integers(values: np.ndarray, one: int) -> str:
+    return "{" + _lines([str(round(value * one)) for value in values.ravel().tolist()]) + "}"
 
 
 def _c_string(text: str) -> str:
@@ -40,10 +41,10 @@ def rendered(template: str, context: Mapping[str, Any]) -> str:
     templates.filters |= {
         "c_array": lambda values: "{" + _numbers(np.asarray(values, np.float32), "f") + "}",
         "c_float": lambda value: _numbers([value], "f").strip(" ,\n"),
-        "c_shorts": _c_shorts,
+        "c_integers": _c_integers,
         "c_string": _c_string,
         "tuple": lambda values: f"({_numbers(values)})",
         "python_string": ascii,
         "toml_key": toml_key,
     }
-    return templates.get_template(f"{template}.jinja").render(context, short_one=SHORT_ONE)
+    return templates.get_template(f"{template}.jinja").render(context, short_one=SHORT_ONE, byte_one=BYTE_ONE)

@@ -8,7 +8,13 @@ from quadruped.export.program import INSTEAD, table_bytes
 FLASH_BYTES = 32_256  # beside its bootloader
 # What the sketch takes beside the policy's tables, at most. Tests check these against the compiler.
 SKETCH_BYTES = {"pins": 16_000, "pca9685": 18_000}
+DRIVEN_BYTES = 3_600  # more, for cpg
 JOINT_BYTES = 70
+
+
+def sketch_bytes(program: dict[str, Any], joints: int, driver: str) -> int:
+    code = SKETCH_BYTES[driver] + DRIVEN_BYTES * (program["kind"] == "driven")
+    return int(table_bytes(program) + code + JOINT_BYTES * joints)
 
 
 def fit_notes(program: dict[str, Any], joints: int, driver: str) -> list[str]:
@@ -16,7 +22,7 @@ def fit_notes(program: dict[str, Any], joints: int, driver: str) -> list[str]:
     tables = table_bytes(program)
     if tables > FLASH_BYTES:
         raise InputError(f"This policy's tables take {tables:,} bytes, and an Uno has {FLASH_BYTES:,}. {INSTEAD}")
-    needed = tables + SKETCH_BYTES[driver] + JOINT_BYTES * joints
+    needed = sketch_bytes(program, joints, driver)
     if needed <= FLASH_BYTES:
         return []
     what = "The sketch" if program["kind"] == "driven" else "With CLOSED_LOOP, the sketch"

@@ -130,7 +130,16 @@ def test_a_driven_export_sends_what_the_simulated_servos_were_sent(imu, cli):
     plain, robot, limits = module["Gait"](), run.robot, run.policy.limits
     compiled.reset()
     rng = np.random.default_rng(0)
-    shares = [(0.3, 0, 0), (0.1, 0, 0), (0, 0, 0), (-0.1, 0, 0.05), (-2, 1, 3), (0, 0, -1), *rng.uniform(-1, 1, (4, 3))]
+    shares = [
+        (0.3, 0, 0),
+        (0.1, 0, 0),
+        (0, 0, 0),
+        (-0.1, 0, 0.05),
+        (-2, 1, 3),
+        (0, 0, -1),
+        (0, 0, 0),
+        *rng.uniform(-1, 1, (3, 3)),
+    ]
     spans_rad = [np.pi / 3, np.pi / 3, np.pi][: 3 * imu]
     command = limits.command_at((1, 0, 0))  # until it is driven
     for share in shares:

@@ -69,9 +69,9 @@ def test_the_ends_that_are_checked_hold_all_that_any_commands_send(cli):
     cli("export", "strider", "--format", "python", "--out", "gait.py", "--servos", "mine.toml")
     module = runpy.run_path("gait.py")
     gait, rng, sent_rad = module["Gait"](), np.random.default_rng(0), []
-    for command in rng.uniform(-1, 1, (300, 3)) * (rng.random((300, 3)) < 0.7):
+    for command in rng.uniform(-1, 1, (300, 3)) * rng.choice([0, 0.15, 1, 1], (300, 3)):
         gait.drive(*command)
-        sent_rad += [gait.open_loop_step()[0] for _ in range(rng.integers(60))]
+        sent_rad += [gait.open_loop_step()[0] for _ in range(rng.integers(100))]
     sent_us = 1500 + 10 * (np.degrees(sent_rad) - module["CENTRE_DEG"][0])
     assert low_us - 1 <= sent_us.min() < low_us + 25 and high_us - 25 < sent_us.max() <= high_us + 1
 

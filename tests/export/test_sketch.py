@@ -13,7 +13,7 @@ import quadruped
 from quadruped.agents.cpg.schedule import Schedule
 from quadruped.agents.cpg.stages import AdoptCrawl, Map, ValidateCrawl
 from quadruped.export import uno as estimates
-from quadruped.export.program import program_of, table_bytes
+from quadruped.export.program import program_of
 from quadruped.new_robot.write import write_robot
 
 FRAME_S = 0.02
@@ -151,8 +151,8 @@ def test_a_gait_of_poses_walks_with_readings_and_stops_gently(uno, walker):
 @pytest.mark.parametrize("driver", WIRE)
 def test_a_cpg_gait_of_twelve_joints_fits_an_uno_and_keeps_time(driver, uno, twelve_joints):
     servos, wires, program, flash_bytes = flashed(uno, twelve_joints, driver, closed_loop=1)
-    estimate = table_bytes(program_of(twelve_joints.policy, 12, True)) + estimates.SKETCH_BYTES[driver]
-    assert flash_bytes <= estimate + 12 * estimates.JOINT_BYTES <= min(32_256, 1.08 * flash_bytes)
+    estimate = estimates.sketch_bytes(program_of(twelve_joints.policy, 12, True), 12, driver)
+    assert flash_bytes <= estimate <= min(32_256, 1.08 * flash_bytes)
     flood = [(3.9, np.random.default_rng(0).bytes(3000))]
     recording = uno.run(program, [(0.02, "stand"), *repeated("drive 0.05 0.03 0.2", 3.05, 4.4), *flood], 4.5)
     assert_safe_and_on_time(servos, wires, recording)
