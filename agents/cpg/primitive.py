@@ -10,6 +10,7 @@ from .loop import (
     AHEAD,
     FORWARD,
     SIDEWAYS,
+    SPREADS,
     TURN,
     Direction,
     Limp,
@@ -57,6 +58,7 @@ CRAWL_SEARCHED = {
 }
 # The front legs' lead, and how far the body sways sideways and fore and aft: a first guess, and a deviation.
 STAGGERING = np.array([[0.125, 0.06, 0.0], [0.015, 0.03, 0.025]])
+STRIDE_FACTORS = (0.7, 1.2)  # by which its stride is fitted at a time, at most
 CRAWL_STRIDES = {SIDEWAYS: 0.6, TURN: 0.7}  # beside the forward one
 # A limp changes these of the loop's numbers, and then each leg's own.
 LIMP_SEARCHED = ("cycle_s", "duty", "crouch", "ahead", "pitch")
@@ -167,6 +169,13 @@ class CrawlPrimitive(Primitive):
         turns = 2 * np.pi * np.arange(SAMPLES) / SAMPLES
         shifts = np.column_stack([ahead * np.sin(2 * turns), -sideways * legs.can_sidestep * np.sin(turns), 0 * turns])
         crawl.sway = in_bytes(legs.actions_for(legs.feet + shifts[:, None]) - legs.actions_for(legs.feet))
+
+    def fit_stride(self, made_legs_s: float) -> None:
+        """Change the best guess's stride, for what that has made."""
+        factor = np.clip(CRAWL_LEGS_S / made_legs_s if made_legs_s > 0 else 1.0, *STRIDE_FACTORS)
+        self.search.best[list(CRAWL_SEARCHED).index("stride")] += np.log(factor) / (
+            SPREADS.stride * CRAWL_SEARCHED["stride"]
+        )
 
     def begin_at(self, parent: Primitive) -> None:
         self.guess = parent.guess.copy()

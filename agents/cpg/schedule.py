@@ -17,6 +17,7 @@ from .stages import (
     ChangeGear,
     Climb,
     Confirm,
+    FitStride,
     Map,
     Search,
     Stage,
@@ -51,25 +52,23 @@ class Schedule(NamedTuple):
             yield from self._surveys(ahead, back, sidestep, spin)
             yield Validate(ahead, repertoire)  # the first guess, which only a better gait may replace
             yield from self._searches(start_s, (ahead, 100), (ahead, 160), (spin, 260), (back, 310), (sidestep, 360))
-            yield from self._searches(start_s, (ahead, 420))
+            yield from self._searches(start_s, (ahead, 415))
         else:
             yield from self._searches(start_s, (spin, 55), (back if number % 2 else sidestep, 110), (ahead, 225))
-            yield Search(crawl, repertoire, start_s + 420)
-        yield ValidateCrawl(crawl, repertoire)
-        yield AdoptCrawl(crawl, repertoire)
+            yield Search(crawl, repertoire, start_s + 425)
+        yield from self._crawl_taken_up()
         yield Confirm(ahead, repertoire)
         yield Confirm(ahead, repertoire)  # of the next in line, if the first did badly
         yield from self._ending(start_s)
 
     def on_the_course(self, number: int) -> Iterator[Stage]:
         start_s = number * ROUND_S
-        _, back, sidestep, spin, crawl, _, climber, repertoire = self
+        _, back, sidestep, spin, _, _, climber, repertoire = self
         if number == 0:
             yield AdoptClimber(climber, repertoire)
             yield from self._surveys(back, sidestep, spin)
             yield from self._searches(start_s, (spin, 90), (back, 130), (sidestep, 170))
-            yield ValidateCrawl(crawl, repertoire)
-            yield AdoptCrawl(crawl, repertoire)
+            yield from self._crawl_taken_up()
         yield Climb(climber, repertoire, start_s + 530 - STRAIGHTENING_S * repertoire.is_lopsided)
         yield AdoptClimber(climber, repertoire)
         yield from self._ending(start_s)
@@ -99,6 +98,10 @@ class Schedule(NamedTuple):
             if self._is_possible(primitive):
                 yield Search(primitive, self.repertoire, start_s + end_s)
                 yield Validate(primitive, self.repertoire)
+
+    def _crawl_taken_up(self) -> Iterator[Stage]:
+        for stage in (FitStride, FitStride, ValidateCrawl, AdoptCrawl):
+            yield stage(self.crawl, self.repertoire)
 
     def _is_possible(self, primitive: Primitive) -> bool:
         return primitive.direction is not SIDESTEP or self.repertoire.legs.can_sidestep

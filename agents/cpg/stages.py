@@ -233,6 +233,23 @@ class Confirm(Validate):
         self._adopt_leader()
 
 
+class FitStride(ListedStage):
+    """Bring the slow gait's best guess to the speed that it is made for, so that it is validated as it is played."""
+
+    def __init__(self, primitive: CrawlPrimitive, repertoire: Repertoire) -> None:
+        super().__init__(repertoire)
+        self.primitive = primitive
+
+    def plans(self) -> list[TrialPlan]:
+        return [TrialPlan(FORWARD, 1.0, SEARCH_S, is_slow=True)]
+
+    def install(self, mixer: Mixer, posture: Posture) -> None:
+        self.primitive.install(self.primitive.search.best, mixer)
+
+    def conclude(self, results: Results) -> None:
+        self.primitive.fit_stride(results.velocities[0, FORWARD] / self.repertoire.legs.leg_length_m)
+
+
 class ValidateCrawl(Validate):
     """Its speed is taken halfway between those on a full battery and on a sagging one."""
 
