@@ -37,8 +37,8 @@ def add_fixed(shape: int, client: int, rgb: Sequence[float] | None = None) -> in
     # As a plain rigid body, the ground costs the articulated solver nothing.
     body = pybullet.createMultiBody(0, shape, useMaximalCoordinates=True, physicsClientId=client)
     pybullet.changeDynamics(body, -1, lateralFriction=1.0, physicsClientId=client)  # times the robot's
-    if rgb:  # and no texture, with which the window draws a height field black
-        pybullet.changeVisualShape(body, -1, textureUniqueId=-1, rgbaColor=(*rgb, 1.0), physicsClientId=client)
+    if rgb:
+        pybullet.changeVisualShape(body, -1, rgbaColor=(*rgb, 1.0), physicsClientId=client)
     return int(body)
 
 
@@ -59,17 +59,15 @@ class BulletGround:
         self._spare: dict[Size, list[int]] = defaultdict(list)
         self._yaw_rad = 0.0
         self._fields: dict[tuple[float, float, int], int] = {}  # shapes for patches, by their cell, height and cells
-        self._field_bodies: dict[int, int] = {}  # by shape; the window cannot draw a shape again once its body has gone
         self._patch: Patch | None = None
 
     def clear(self) -> None:
         spare = [body for bodies in self._spare.values() for body in bodies]
-        for body in [*self._bodies.values(), *spare, *self._field_bodies.values()]:
+        for body in [*self._bodies.values(), *spare]:
             pybullet.removeBody(body, self._client)
         self._bodies.clear()
         self._spare.clear()
-        self._field_bodies.clear()
-        self._patch = None
+        self._lay_patch(None, BURIED, 0.0)
 
     def lay(self, terrain: Terrain | None, place_m: Sequence[float], reach_m: float, yaw_rad: float = 0.0) -> None:
         """Have all that is within reach of a place, in a scene that is turned by so much."""
@@ -103,7 +101,7 @@ class BulletGround:
     def _lay_patch(self, terrain: Terrain | None, place_m: Sequence[float], reach_m: float) -> None:
         height_map = terrain.height_map if terrain else None
         if self._patch and not self._patch.serves(height_map, place_m, reach_m):
-            pybullet.resetBasePositionAndOrientation(self._patch.body, BURIED, LEVEL, self._client)
+            pybullet.removeBody(self._patch.body, self._client)
             self._patch = None
         if terrain and height_map:
             self._patch = self._patch or self._new_patch(terrain, height_map, place_m, reach_m)
@@ -126,6 +124,4 @@ class BulletGround:
             physicsClientId=self._client,
         )
         middle_m = (*corners_m[cells, cells, :2], height_map.height_m / 2)
-        if shape not in self._field_bodies:
-            self._field_bodies[shape] = add_fixed(shape, self._client, self._rgb)
-        return Patch(height_map, middle_m, (cells - 1) * height_map.cell_m, self._field_bodies[shape])
+        return Patch(height_map, middle_m, (cells - 1) * height_map.cell_m, add_fixed(shape, self._client))

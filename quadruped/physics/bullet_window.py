@@ -10,6 +10,7 @@ import pickle
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ import pybullet_data
 from quadruped.physics.bullet_captions import Captions
 from quadruped.physics.bullet_engine import base_frame
 from quadruped.physics.bullet_ground import BulletGround
+from quadruped.physics.bullet_map import DrawnMap
 from quadruped.physics.bullet_model import load, pybullet
 from quadruped.physics.pace import Pace, followed
 from quadruped.physics.terrain import Terrain
@@ -46,6 +48,7 @@ class BulletWindow:
         floor = Path(pybullet_data.getDataPath(), "plane.urdf")
         self._floor = pybullet.loadURDF(str(floor), globalScaling=self._tile_m / 2)
         self._ground = BulletGround(client, rgb=TERRAIN_RGB)
+        self._map = DrawnMap(TERRAIN_RGB)
         self._body, self._base = load(robot, client, drawn=True), base_frame(robot)
         self._aim_m = np.zeros(3)
         self._pace = Pace(speed)
@@ -83,7 +86,10 @@ class BulletWindow:
         # The floor follows in whole tiles, so that it has no edge.
         tiles = np.round(self._aim_m / self._tile_m) * (1, 1, 0)
         pybullet.resetBasePositionAndOrientation(self._floor, tiles * self._tile_m, LEVEL)
-        self._ground.lay(terrain, state.position_m, TERRAIN_REACH * self._radius_m)
+        self._map.draw(terrain, state.position_m)
+        self._ground.lay(
+            terrain and replace(terrain, height_map=None), state.position_m, TERRAIN_REACH * self._radius_m
+        )
         pace = "paused" if self._paused else f"{self._pace.speed:g}x"
         self._captions.show([f"up, down: playback   {pace}", "space: pause   q: close", *self._lines], self._aim_m)
 

@@ -53,7 +53,7 @@ class MujocoGround:
         self.is_empty = not room and not maps
         self._fields = [] if self.is_empty else [batch.expand(name) for name in FIELDS]
         self._room = room
-        self._periods_m = np.array([2 * (np.array(each.shades.shape[::-1]) - 1) * each.cell_m for each in maps])
+        self._periods_m = [each.period_m for each in maps]
         nodes = slice(batch.model.body_bvhnum[0])
         self._tree = batch.model.bvh_child[nodes].copy(), batch.model.bvh_nodeid[nodes].copy()
 

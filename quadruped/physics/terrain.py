@@ -25,6 +25,11 @@ class HeightMap:
     cell_m: float
     height_m: float
 
+    @property
+    def period_m(self) -> np.ndarray:
+        """In x and in y, after which it and its mirror images repeat."""
+        return 2 * (np.array(self.shades.shape[::-1]) - 1) * self.cell_m
+
 
 @dataclass(frozen=True)
 class Terrain:

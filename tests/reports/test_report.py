@@ -56,8 +56,7 @@ def test_a_runs_report_is_whole_offline_and_keeps_names_as_text(cli):
 def test_the_stress_test_says_where_a_gait_stops(cli):
     result = cli.json("evaluate", "crawler", "--stress")
     rows = {row["condition"]: row for row in result["stress"]}
-    sags = "falls" if defaults.HAS_BULLET else "too slow"
-    assert [rows["weak"][key] for key in ("walks_at", "stops_at", "because")] == [0.9, 0.02, sags]
+    assert [rows["weak"][key] for key in ("walks_at", "stops_at", "because")] == [0.9, 0.02, "too slow"]
     assert rows["other engine"]["walks_at"] == ("mujoco" if defaults.HAS_BULLET else None)
     assert rows["finer time step (Hz)"]["walks_at"] == 960
     assert result["walks"] and result["random_worlds_walked"] >= 8

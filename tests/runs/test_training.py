@@ -130,7 +130,7 @@ def test_flags_override_a_config_file_and_the_saved_config_repeats_the_run(cli, 
     saved('\ufeffrobot = "strider"\r\nminutes = 0.3\r\nseed = 1\r\n[agent]\r\ntrace = 0.1\r\n', "mine.toml")
     cli("train", "--config", "mine.toml", "--seed", 7, "--set", "agent.discount=0.6", "--out", "first")
     config = tomllib.loads(Path("first/config.toml").read_text())
-    assert (config["format"], config["seed"], config["robot"]["file"]) == (4, 7, "strider")
+    assert (config["format"], config["seed"], config["robot"]["file"]) == (5, 7, "strider")
     assert [config["agent"][name] for name in ("trace", "discount", "critic")] == [0.1, 0.6, "grid"]
     cli("train", "--config", "first/config.toml", "--out", "second")
     assert_same_run("first", "second")
@@ -161,7 +161,7 @@ def test_a_run_with_a_pickle_or_from_a_later_release_is_refused(walker, cli):
     run = Path(shutil.copytree(walker.path, "run"))
     np.savez(run / "state.npz", code=np.array([print], object))
     assert "damaged" in cli.refusal("evaluate", run)
-    (run / "config.toml").write_text("format = 5\nnovelty = 1")
+    (run / "config.toml").write_text("format = 6\nnovelty = 1")
     assert "Upgrade" in cli.refusal("evaluate", run)
 
 

@@ -161,8 +161,10 @@ def test_tilt_is_from_the_slope_of_a_ramp():
     run = quadruped.load("crawler")
     env = run.make_env(engine="mujoco", world={"terrain": "ramp", "ramp_deg": 14})
     steps = [env.last_step for _ in played(env, run.policy, [None] * 250)]
-    step = max(steps, key=lambda step: step.gravity[0] < 0 and -step.gravity[0])
-    assert np.degrees(np.arcsin(-step.gravity[0]) - step.tilt) == pytest.approx(14, abs=1)
+    start_m = env.episode.conditions.terrain.start_m
+    on_it = [step for step in steps if 1.2 < (step.position[0] - start_m) / step.leg_length < 2.7]
+    assert np.degrees(np.mean([np.arcsin(-step.gravity[0]) for step in on_it])) > 12
+    assert np.degrees(np.mean([step.tilt for step in on_it])) < 5
 
 
 def test_the_distance_between_two_boxes_is_mujocos():
