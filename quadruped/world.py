@@ -64,6 +64,10 @@ def _terrain(value: Any) -> str | Picture | None:
     return Picture(str(user_path(value)))
 
 
+def _as_text(terrain: object) -> str:
+    return str(terrain)
+
+
 def _length(value: Any) -> Length:
     number = quantities.length_m(value)
     if isinstance(number, bool) or not isinstance(number, int | float | np.number) or not 0 <= number < math.inf:
@@ -95,7 +99,7 @@ class World(Settings):
     slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill ahead
     side_slope_deg: Annotated[Spread, Ends, _within(-45, 45)] = None  # uphill to the left
     roughness: Annotated[Spread, Ends, _within(0, 0.5)] = None  # the bumps' height, in leg lengths
-    terrain: Annotated[Any, BeforeValidator(_terrain), PlainSerializer(str, when_used="json-unless-none")] = None
+    terrain: Annotated[Any, BeforeValidator(_terrain), PlainSerializer(_as_text, when_used="json-unless-none")] = None
     terrain_height: Annotated[tuple[Length, Length] | None, BeforeValidator(_lengths)] = None
     terrain_size: Annotated[Length, BeforeValidator(_length)] | None = None  # the length of a picture, or of blocks
     ramp_deg: Annotated[Spread, Ends, _within(0, 45)] = None

@@ -43,3 +43,12 @@ def test_they_learn_to_walk(agent, minutes):
     run = quadruped.train(agent=agent, minutes=minutes, engine="mujoco", settings=settings)
     untrained = quadruped.evaluate(run.policy_at(run.moments[0]), engine="mujoco")
     assert abs(untrained.path_speed_m_s) < 0.01 and run.evaluate().path_speed_m_s > 0.1
+
+
+@pytest.mark.parametrize("agent", ["sac", "ppo"])
+def test_they_start_from_their_own_network(agent):
+    arguments = {"engine": "mujoco", "settings": {"curve_trials": 0}}
+    first = quadruped.train(agent=agent, steps=300, out="first", **arguments)
+    second = quadruped.train(start_from="first", steps=3, seed=1, **arguments)
+    for theirs, ours in zip(first.policy.weights, second.policy.weights):
+        assert ours == pytest.approx(theirs)
