@@ -126,8 +126,6 @@ class Simulation:
         is_symmetric = self.world.is_even_handed and self.task.mirror_signs is not None
         of_actions = self.robot.mirror if is_symmetric else None
         of_observations = self.layout.mirror if of_actions else None
-        is_damaged = bool(self.world.weak_joint or self.world.stuck_joint)
-        score = self.task.score_of_limp if is_damaged else self.task.score
         return TaskSpec(
             self.observation_space,
             self.action_space,
@@ -140,11 +138,11 @@ class Simulation:
             observation_mirror_order=of_observations.order if of_observations else None,
             observation_mirror_sign=of_observations.sign if of_observations else None,
             legs=self.task.legs,
-            score=mean_reward if self.has_own_reward else score,
+            score=mean_reward if self.has_own_reward else self.task.score,
             rewards_heading=self.task.rewards_heading and not self.has_own_reward,
             is_clean=never_clean if self.has_own_reward else self.task.is_clean,
             has_course=self.world.is_course,
-            is_damaged=is_damaged,
+            is_damaged=bool(self.world.weak_joint or self.world.stuck_joint),
         )
 
     def start_for(self, options: Mapping[str, Any] | None) -> Start:

@@ -36,7 +36,7 @@ class DrawnMap:
         periods, within_m = np.divmod(place_m[:2], height_map.period_m)
         x, y = np.round(within_m / height_map.cell_m / STRIDE).astype(int).tolist()
         if (height_map, x, y) not in self._bodies:
-            corners_m = terrain.map_patch(within_m, OFFSETS, STRIDE)
+            corners_m = terrain.map_patch(within_m.tolist(), OFFSETS, STRIDE)
             normals = np.cross(*np.gradient(corners_m, axis=(0, 1)))
             faces = grid_faces(np.arange(len(OFFSETS) ** 2).reshape(len(OFFSETS), -1).T)
             shape = pybullet.createVisualShape(

@@ -23,14 +23,13 @@ TILT_COST = 5.0  # leg lengths for each second and squared radian
 SLIP_AIM = 0.5 * CLEAN.most_foot_slip
 TILT_AIM_RAD = 0.4 * math.radians(CLEAN.most_tilt_deg)
 LIFT_AIM_LEGS = 2.0 * CLEAN.least_foot_lift_legs
-CLEAN_MARGIN = 0.85
+CLEAN_MARGIN = 0.85  # of each limit, within which a rollout counts as clean
 # A penalty of 1 halves a score. The first three are for missing an aim by as much again.
 SLIP_WEIGHT = 0.2
 TILT_WEIGHT = 0.6
 LIFT_WEIGHT = 1.0
 OFF_FEET_WEIGHT = 10.0
 DRIFT_WEIGHT = 1.5  # for drifting across the command as fast as it moves along it
-LIMP_STRICTNESS = 0.25  # times the first four, with a damaged joint
 HEADING_WEIGHT = 2.0  # for each radian off the starting heading, its start included, if it was not asked to turn
 
 
@@ -77,17 +76,10 @@ class Drive(Task):
         return getattr(policy, "limits", Limits(forward, forward, sideways, turn))
 
     def score(self, rollout: Rollout, off_course_rad: float) -> float:
-        return self._score(rollout, 1.0, HEADING_WEIGHT)
-
-    def score_of_limp(self, rollout: Rollout, off_course_rad: float) -> float:
-        """A limp cannot have a whole robot's form, and a trim sees to its heading."""
-        return self._score(rollout, LIMP_STRICTNESS, 0.0)
-
-    def _score(self, rollout: Rollout, strictness: float, heading_weight: float) -> float:
         """Progress along the command, divided by its penalties. So the worst gait still beats standing."""
         asked = np.multiply(rollout.command, self._to_legs_s) * rollout.steps * self.period_s
         if not asked.any():
-            return super().score(rollout, 0.0)
+            return super().score(rollout, off_course_rad)
         made = np.array([rollout.forward_legs, rollout.sideways_legs, rollout.turn_rad * self.legs.radius])
         direction = asked / np.linalg.norm(asked)
         progress = float(made @ direction)
@@ -96,8 +88,8 @@ class Drive(Task):
         drift = float(np.linalg.norm(made - progress * direction))
         losses = max(0.0, progress - rollout.reward) + DRIFT_WEIGHT * drift
         turn_share = abs(direction[2])
-        heading_penalty = 0.0 if turn_share else heading_weight * abs(rollout.heading_rad)
-        penalty = losses / progress + heading_penalty + strictness * self._form_penalty(rollout, progress, turn_share)
+        heading_penalty = 0.0 if turn_share else HEADING_WEIGHT * abs(rollout.heading_rad)
+        penalty = losses / progress + heading_penalty + self._form_penalty(rollout, progress, turn_share)
         return float(min(progress, math.hypot(*asked)) / (1.0 + penalty) / rollout.steps)
 
     def is_clean(self, rollout: Rollout) -> bool:

@@ -91,10 +91,6 @@ class Task:
         """The reward for a mean step of a rollout from anywhere in an episode, had it begun so far off course."""
         return mean_reward(rollout, off_course_rad)
 
-    def score_of_limp(self, rollout: Rollout, off_course_rad: float) -> float:
-        """The same, for a robot with a damaged joint."""
-        return self.score(rollout, off_course_rad)
-
     def is_clean(self, rollout: Rollout) -> bool:
         """Whether a rollout has all that the task asks of a gait, but for its speed and its heading."""
         return False
