@@ -10,6 +10,7 @@ from typing import Any
 
 import jinja2
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 
 from quadruped.cores import usable_cores
 from quadruped.errors import InputError
@@ -123,7 +124,8 @@ def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence
         caption = f"{label}, seed {best['seed']}: {figure}"
         return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, SMALL_VIDEO_SIZE)}
 
-    with ThreadPoolExecutor(usable_cores()) as threads:  # drawing and encoding both release Python's lock
+    # Drawing and encoding both release Python's lock. OpenBLAS can hang if two threads wake its own after a fork.
+    with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as threads:
         return list(threads.map(gait, shown, shown.values()))
 
 
