@@ -1,9 +1,14 @@
 """A neural network policy as plain arrays, so that playing it needs neither PyTorch nor pickle."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium import Space
+from gymnasium.spaces import Box
+
+from quadruped.errors import InputError
 
 from .saved import Saved
 from .spaces import BoxActions
@@ -13,6 +18,12 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "relu": lambda x: np.maximum(x, 0),
     "clip": lambda x: x.clip(-1, 1),
 }
+
+
+def inputs_of(space: Space[Any]) -> int:
+    if not isinstance(space, Box):
+        raise InputError(f"sac and ppo observe Box spaces here, not {space}.")
+    return math.prod(space.shape)
 
 
 class NetworkPolicy(Saved):

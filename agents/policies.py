@@ -17,6 +17,9 @@ from .cycle import CyclePolicy
 from .features import FEATURES
 from .mixture_actor_critic import MixtureActor
 from .network import NetworkPolicy
+from .ppo.controller import Controller
+from .ppo.gait import BaseGait
+from .ppo.policy import FeedbackPolicy
 from .protocol import Policy, TaskSpec
 from .saved import Saved, rebuilt
 from .spaces import BoxActions, States
@@ -29,8 +32,19 @@ POLICIES: tuple[type[Saved], ...] = (
     CyclePolicy,
     NetworkPolicy,
     DrivenPolicy,
+    FeedbackPolicy,
 )
-PARTS: tuple[type[Saved], ...] = (States, BoxActions, Mixer, Crawl, Senses, Posture, *FEATURES.values())
+PARTS: tuple[type[Saved], ...] = (
+    States,
+    BoxActions,
+    Mixer,
+    Crawl,
+    Senses,
+    Posture,
+    Controller,
+    BaseGait,
+    *FEATURES.values(),
+)
 
 
 def policy_arrays(policy: Policy) -> Arrays:
@@ -52,9 +66,9 @@ def require_fit(policy: Policy, task: TaskSpec) -> None:
             f"This gait was not trained on observations of {size} numbers. "
             "Give it the task and the imu that it was trained with, as its run's make_env() does."
         )
-    if isinstance(policy, DrivenPolicy) and not math.isclose(policy.mixer.period_s, task.period_s):
+    if isinstance(policy, DrivenPolicy | FeedbackPolicy) and not math.isclose(policy.period_s, task.period_s):
         raise InputError(
-            f"This gait keeps time by acting every {policy.mixer.period_s:g} s. Leave out period_s, or train with it."
+            f"This gait keeps time by acting every {policy.period_s:g} s. Leave out period_s, or train with it."
         )
 
 
@@ -72,4 +86,6 @@ def _can_observe(policy: Policy, size: int) -> bool:
         return size == len(policy.weights[0]) - 1
     if isinstance(policy, DrivenPolicy):
         return size == policy.command_index + 3
+    if isinstance(policy, FeedbackPolicy):
+        return size == policy.controller.observation_size
     return not isinstance(policy, CyclePolicy) or policy.heading_index < size

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-from gymnasium import Env, Space
+from gymnasium import Space
 
 from quadruped import defaults
 from quadruped.errors import InputError
 
 from .legs import Legs
+from .limits import Limits
 from .rollout import Rollout
 from .transition import Transition
 
@@ -52,6 +53,11 @@ class TaskSpec:
     is_clean: Callable[[Rollout], bool] = never_clean  # by a margin, if that is what the task asks for
     has_course: bool = False
     is_damaged: bool = False  # whether a joint is weak or stuck
+    is_smooth: bool = False  # whether actions go to the servos as they are, and are not poses to ease to
+    has_own_reward: bool = False  # whether the reward is a user's, by itself or in their task
+    limits: Limits | None = None  # of the drive task's random commands
+    stance_action: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    action_per_rad: np.ndarray = field(default_factory=lambda: np.zeros(0))  # for each joint
 
     def require_episodes_of(self, steps: int, agent: str) -> None:
         """Raises InputError if episodes are too short for an agent that needs so many steps to judge a gait."""
@@ -128,11 +134,3 @@ class Heir(Protocol):
 
     def start_from(self, parent: Any, policy: Any) -> None:
         """Take up a run's learner or its policy. Raises InputError, with the reason, if it can do neither."""
-
-
-@runtime_checkable
-class OwnLoopLearner(Protocol):
-    """A library's learner, which steps the environment itself, in the place of `act` and `learn`."""
-
-    def run_own_loop(self, env: Env[Any, Any], record: Callable[[Transition], bool]) -> None:
-        """Train in `env`, and hand each step to `record` until it returns false."""

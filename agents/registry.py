@@ -23,8 +23,8 @@ AGENTS = {
     "mixture-actor-critic": "mixture_actor_critic:MixtureActorCritic",
     "q-learning": "q_learning:QLearning",
     "profit-sharing": "profit_sharing:ProfitSharing",
-    "sac": "baselines:Sac",
-    "ppo": "baselines:Ppo",
+    "sac": "sac:Sac",
+    "ppo": "ppo.agent:Ppo",
 }
 METHODS = ("act", "learn", "policy", "state", "restore")
 

@@ -55,6 +55,7 @@ def train(
     env: str | None = None,
     steps: int | None = None,
     watch: bool = False,
+    tensorboard: bool = False,
     progress: bool = False,
     on_start: Callable[[Trainer], None] | None = None,
 ) -> Run:
@@ -81,11 +82,13 @@ def train(
             parent = _parent_run(request.parent, agent, env, task)
             seed_with(trainer.agent, trainer.config, parent.config, parent.learner(), parent.policy)
         if watch:
-            trainer.problem.watch(trainer.env)
+            trainer.problem.watch(trainer.stepped)
         if request.resumed:
             trainer.resume(request.resumed)
         else:
             trainer.begin(request.out)
+        if tensorboard:
+            trainer.log_to_tensorboard()
         if on_start:
             on_start(trainer)
         if progress:

@@ -16,7 +16,7 @@ from quadruped.errors import HeldOpenError, InputError
 
 Arrays = dict[str, np.ndarray]
 
-FORMAT = 5  # of a run's files
+FORMAT = 6  # of a run's files
 MAX_ARRAY_FILE_BYTES = 2**30  # unpacked
 PARTIAL = ".partial-"  # starts the name of what is still being written
 REPLACING_WAITS_S = (0.01, 0.03, 0.1)

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -93,7 +93,7 @@ class Simulation:
         self._offsets_rad = np.zeros((copies, len(robot.joints)))
         self._stuck_rad = np.full_like(self._offsets_rad, np.nan)  # NaN for a joint that is free
         self._pushed: set[int] = set()
-        self._noisy: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # for a copy: which readings, and their deviations
+        self._noisy: dict[int, int] = {}  # for a copy: how many of its readings are
         steps = timing.frames * timing.steps_in_frame
         track = Track.at_rest((copies, steps + 1), robot.leg_length_m, robot.stance_rad)
         inputs = Inputs(np.zeros_like(self._offsets_rad), track.angles_rad[:, 1:].copy(), np.zeros(copies))
@@ -101,6 +101,7 @@ class Simulation:
         self.layout = Layout(self.task, self.settings.observe, self.settings.imu, self._own_parts(self.state))
         self.layout.deviations(0.0, self.episodes[0].noise)
         self._errors = np.zeros((copies, len(self.layout.bounds)))
+        self._deviations, self._normals = np.zeros_like(self._errors), np.zeros_like(self._errors)
 
         self.action_space = gymnasium.spaces.Box(-1.0, 1.0, (len(robot.joints),), np.float32)
         bounds = self.layout.bounds.astype(np.float32)
@@ -143,6 +144,11 @@ class Simulation:
             is_clean=never_clean if self.has_own_reward else self.task.is_clean,
             has_course=self.world.is_course,
             is_damaged=bool(self.world.weak_joint or self.world.stuck_joint),
+            is_smooth=self.task.is_smooth,
+            has_own_reward=self.has_own_reward or self.settings.has_own_task,
+            limits=self.task.limits_of(None),
+            stance_action=self.robot.action_for(self.robot.stance_rad),
+            action_per_rad=1 / self._reach_rad,
         )
 
     def start_for(self, options: Mapping[str, Any] | None) -> Start:
@@ -195,9 +201,8 @@ class Simulation:
     def observations(self, copies: Sequence[int] | None = None) -> np.ndarray:
         """Of every copy. Noise is drawn for these alone, if they are given."""
         readings = self.layout.readings(self.state, self._own_parts(self.state))
-        for copy in self._noisy.keys() if copies is None else self._noisy.keys() & copies:
-            noisy, deviations = self._noisy[copy]
-            _add_noise(readings, copy, noisy, deviations, self.rngs[copy].standard_normal(len(deviations)))
+        if self._noisy:
+            self._add_noise(readings, self._noisy.keys() if copies is None else self._noisy.keys() & copies)
         return self.layout.scaled(readings, self._errors)
 
     def info(self, state: State) -> dict[str, np.ndarray]:
@@ -220,6 +225,13 @@ class Simulation:
 
     def _state_of(self, track: Track, inputs: Inputs, command: np.ndarray) -> State:
         return State(self.physics, self._footing, track, inputs, command, self.period_s)
+
+    def _add_noise(self, readings: np.ndarray, copies: Iterable[int]) -> None:
+        """Each copy draws from its own generator."""
+        self._normals[:] = 0.0
+        for copy in copies:
+            self.rngs[copy].standard_normal(out=self._normals[copy, : self._noisy[copy]])
+        _add_normals(readings, self._deviations, self._normals)
 
     def _own_endings(self, state: State) -> Terms:
         return {**own_code.task_terms(self.task.endings, bool, state), UNSTABLE: self.physics.has_diverged.copy()}
@@ -245,7 +257,7 @@ class Simulation:
             inputs.commands_rad[copy] = angles_rad
 
     def _take_up(self, episode: Episode, copy: int) -> None:
-        deviations = self.layout.deviations(episode.noise_rad, episode.noise)
+        self._deviations[copy] = deviations = self.layout.deviations(episode.noise_rad, episode.noise)
         self.episodes[copy] = episode
         self._offsets_rad[copy] = episode.offsets_rad
         self._errors[copy] = self.layout.errors(episode.offsets_rad)
@@ -256,7 +268,7 @@ class Simulation:
         if episode.push_m_s:
             self._pushed.add(copy)
         if deviations.any():
-            self._noisy[copy] = np.flatnonzero(deviations), deviations[deviations > 0]
+            self._noisy[copy] = int(np.count_nonzero(deviations))
 
     def _begin_tasks(self, copies: Sequence[int], start: Start) -> None:
         drawn = [self._drawn_command(self.rngs[copy]) for copy in copies]  # also if it is set, to use the same numbers
@@ -315,6 +327,11 @@ def _targets(
 
 
 @njit(cache=True)
-def _add_noise(readings: np.ndarray, copy: int, noisy: np.ndarray, deviations: np.ndarray, normals: np.ndarray) -> None:
-    for k in range(len(noisy)):
-        readings[copy, noisy[k]] += deviations[k] * normals[k]
+def _add_normals(readings: np.ndarray, deviations: np.ndarray, normals: np.ndarray) -> None:
+    """A copy's normals are for those of its readings that have a deviation, in order."""
+    for copy in range(len(readings)):
+        used = 0
+        for k in range(readings.shape[1]):
+            if deviations[copy, k]:
+                readings[copy, k] += deviations[copy, k] * normals[copy, used]
+                used += 1

@@ -8,6 +8,7 @@ from pathlib import Path
 from quadruped.benchmark.commands import commands, learners, recording
 from quadruped.benchmark.learning import learning
 from quadruped.benchmark.measure import BenchmarkOptions
+from quadruped.benchmark.ppo import ppo
 from quadruped.benchmark.simulation import simulation
 from quadruped.benchmark.stepping import stepping
 from quadruped.benchmark.studies import studies
@@ -25,6 +26,7 @@ PARTS = {
     "learners": learners,
     "recording": recording,
     "learning": learning,
+    "ppo": ppo,
     "studies": studies,
 }
 

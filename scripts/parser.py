@@ -13,9 +13,19 @@ from quadruped.paths import user_path
 
 BUNDLED = " or ".join(defaults.BUNDLED_ROBOTS)
 ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF or xacro file"
-MINUTES_HELP = f"default: {defaults.MINUTES:g}, or {defaults.CPG_MINUTES:g} for cpg"
+MINUTES_HELP = f"default: {defaults.MINUTES:g}, or {defaults.CPG_MINUTES:g} for cpg; ppo has more on the drive task"
 MAX_PORT = 65_000  # which leaves some to go on to
-BENCHMARK_PARTS = ("simulation", "stepping", "terrain", "commands", "learners", "recording", "learning", "studies")
+BENCHMARK_PARTS = (
+    "simulation",
+    "stepping",
+    "terrain",
+    "commands",
+    "learners",
+    "recording",
+    "learning",
+    "ppo",
+    "studies",
+)
 
 
 class Parser(ArgumentParser):
@@ -61,6 +71,7 @@ def _train(parser: ArgumentParser) -> None:
     add("--resume", metavar="RUN", help="go on with a run")
     add("--from", dest="start_from", metavar="RUN", help="start a new run from what this one has learned")
     add("--watch", action="store_true", help="show it learning in a window, or without PyBullet in a browser")
+    add("--tensorboard", action="store_true", help="log the curve and each reward term in the run's tensorboard/")
     add("--reward", metavar="MODULE:FUNCTION", help="your own reward")
     _add_task(parser)
     add("--env", metavar="GYMNASIUM_ID", help="another environment, in place of the robot")

@@ -64,6 +64,8 @@ def run_command(line, cli):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
 def test_the_examples_run(page, cli):
+    if page.name == "ppo.md":
+        pytest.importorskip("stable_baselines3")
     text = page.read_text()
     for block in BLOCK.finditer(text):
         language, code = block[1], shortened(block[2])

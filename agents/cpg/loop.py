@@ -152,7 +152,7 @@ def loop_at(guess: Loop, point: np.ndarray, legs: Legs) -> Loop:
 def poses_of(loop: Loop, legs: Legs, axis: int, sign: float, limp: Limp | None = None) -> np.ndarray:
     """A cycle of actions that moves the body along one axis of the command, to the side that `sign` gives."""
     limp = limp or Limp(*np.zeros(len(Limp._fields)))
-    phases = (np.arange(SAMPLES)[:, None] / SAMPLES + _leg_phases(legs.feet) + limp.phase) % 1.0
+    phases = (np.arange(SAMPLES)[:, None] / SAMPLES + leg_phases(legs.feet) + limp.phase) % 1.0
     strokes = sign * loop.stride * np.exp(limp.stride) * _stroke(loop, phases)
     feet = np.tile(_neutral_feet(loop, legs.feet), (SAMPLES, 1, 1))
     feet[..., 0] += limp.ahead
@@ -183,7 +183,7 @@ def frontness(feet: np.ndarray) -> np.ndarray:
     return np.asarray(ahead / max(np.abs(ahead).max(), 1e-9))
 
 
-def _leg_phases(feet: np.ndarray) -> np.ndarray:
+def leg_phases(feet: np.ndarray) -> np.ndarray:
     """Each leg is half a cycle from its neighbours: a trot on four legs, and a tripod on six."""
     sides = _sides(feet)
     is_ahead_on_its_side = (sides == sides[:, None]) & (feet[:, 0] > feet[:, :1])

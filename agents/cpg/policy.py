@@ -43,6 +43,10 @@ class DrivenPolicy(Saved):
         return Limits(*self._limits.tolist())
 
     @property
+    def period_s(self) -> float:
+        return self.mixer.period_s
+
+    @property
     def pose_limits(self) -> PoseLimits:
         return self.posture.pose_limits
 
@@ -71,7 +75,9 @@ class DrivenPolicy(Saved):
         is_holding = bool(shares.any() and not shares[TURN])
         yaw_rad = self.posture.made(YAW)
         shares[TURN] += self.senses.correction(observation, yaw_rad, is_holding, limits.turn_rad_s, mixer.period_s)
-        action = mixer.step(self._blend(shares) if shares.any() else None, self._pace(shares), self.posture.steepness)
+        action = mixer.step(
+            self.blend_for(shares) if shares.any() else None, self._pace(shares), self.posture.steepness
+        )
         return self.posture.step(action, mixer.amplitude, self.senses.tilt_rad(observation))
 
     def open_loop(self) -> "DrivenPolicy":
@@ -82,7 +88,7 @@ class DrivenPolicy(Saved):
 
     def forward_cycle(self) -> tuple[np.ndarray, float]:
         """The actions of one cycle at the top forward speed, and the time between them."""
-        return self.mixer.cycle_at(self._blend(AHEAD), self._pace(AHEAD))
+        return self.mixer.cycle_at(self.blend_for(AHEAD), self._pace(AHEAD))
 
     def extreme_actions(self) -> np.ndarray:
         """The least and the most action that any command gives each joint, on the way from any other too."""
@@ -104,7 +110,7 @@ class DrivenPolicy(Saved):
     def _pace(self, shares: np.ndarray) -> np.ndarray:
         return self.mixer.crawl.pace_for(shares * self.limits.towards(shares))
 
-    def _blend(self, shares: np.ndarray) -> np.ndarray:
+    def blend_for(self, shares: np.ndarray) -> np.ndarray:
         return np.asarray(_interpolated(self.blends, shares))
 
 

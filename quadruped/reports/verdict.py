@@ -83,7 +83,7 @@ def _heat(gait: GaitResult) -> str:
             " Much of that is from carrying the body: less mass, a stronger servo or straighter legs would cool it."
         )
     elif gait.limits and gait.cadence_hz > SLOW_HZ:
-        remedy = " Going slower would cool it: drive it gently, or train with a lower agent.top_speed."
+        remedy = " Going slower would cool it: drive it gently, or train cpg with a lower agent.top_speed."
     else:
         remedy = f" A stronger servo{'' if gait.limits else ', or a slow gait from --agent cpg,'} would cool it."
     return f"{cadence}Its hottest servo is {gait.hottest_servo}, with {heats}.{remedy}"

@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from quadruped.mirror import Mirror
+
 GRAVITY_M_S2 = 9.81
 SPIN_UP_S = 0.03  # of a typical hobby servo
 UNMEASURED_BULLET_RATE_FACTOR = 2  # which few robots need more than
@@ -98,14 +100,6 @@ class Mechanism:
     def pendulum_time_s(self) -> float:
         """sqrt(leg length / g): the time scale by which motions of different sizes compare."""
         return float(np.sqrt(self.leg_length_m / GRAVITY_M_S2))
-
-
-@dataclass(frozen=True, eq=False)
-class Mirror:
-    """The left-right image of a pose: joint i takes `sign[i]` times the offset of joint `order[i]`."""
-
-    order: np.ndarray
-    sign: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)

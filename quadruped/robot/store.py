@@ -13,7 +13,8 @@ import numpy as np
 
 from quadruped.errors import FormatError, InputError
 from quadruped.files import Arrays, read_arrays, write_arrays, write_text
-from quadruped.robot.model import Body, Joint, Leg, Mirror, Robot, Shape
+from quadruped.mirror import Mirror
+from quadruped.robot.model import Body, Joint, Leg, Robot, Shape
 
 ROBOT_FORMAT = 4  # the last run format in which a robot's files changed
 MAX_INLINE_NUMBERS = 64

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from quadruped.mirror import Mirror
 from quadruped.robot.kinematics import Kinematics
-from quadruped.robot.model import Mechanism, Mirror
+from quadruped.robot.model import Mechanism
 
 REFLECT = np.array([1.0, -1.0, 1.0])
 TOLERANCE = 0.08  # of a leg's length

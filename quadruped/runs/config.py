@@ -13,6 +13,7 @@ from quadruped.env_settings import EnvSettings
 from quadruped.errors import InputError
 from quadruped.files import FORMAT
 from quadruped.paths import user_path
+from quadruped.runs.agent_defaults import suited_budget, suited_settings
 from quadruped.runs.gait_test import TRIALS
 from quadruped.runs.migration import migrated_config
 from quadruped.runs.unused import unused_settings
@@ -20,7 +21,6 @@ from quadruped.settings import Settings, dotted, merged
 from quadruped.world import World
 
 EARLIEST_SNAPSHOT_MINUTES = 0.1
-AGENT_DEFAULTS = {"cpg": {"minutes": defaults.CPG_MINUTES, "env": {"task": "drive"}}}
 BUDGETS = {"minutes", "steps"}
 ROBOT_ONLY = ("minutes", "reward", "robot", "env", "world")
 OWN_ENVIRONMENTS = ("quadruped:Quadruped-v0", "quadruped:GridWorld-v0")
@@ -63,9 +63,8 @@ class RunConfig(Settings):
             raise InputError(
                 f"This is run format {values['format']}, but this release reads up to {FORMAT}. Upgrade quadruped."
             )
-        agent = values["agent"].get("name") if isinstance(values["agent"], Mapping) else None
-        if str(agent) in AGENT_DEFAULTS and not values.get("gymnasium_id"):
-            values = merged(AGENT_DEFAULTS[str(agent)], values)
+        is_saved = any("format" in layer for layer in layers)  # and so has had the defaults of its day
+        values = merged(suited_budget(values) | ({} if is_saved else suited_settings(values)), values)
         _require_obeyed(values, [layer for layer in layers if "format" not in layer])
         if "env.solver_iterations" in unused_settings(values) and isinstance(values.get("env"), dict):
             values["env"].pop("solver_iterations", None)  # it is a saved run's

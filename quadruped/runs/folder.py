@@ -65,6 +65,7 @@ class RunFolder:
         self.clock = path / "clock.csv"
         self.curve = path / "curve.png"
         self.terrain = path / "terrain.png"
+        self.tensorboard = path / "tensorboard"
 
     @property
     def bundled_name(self) -> str | None:

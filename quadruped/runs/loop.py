@@ -5,28 +5,37 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from quadruped.agents.policies import policy_arrays
-from quadruped.agents.protocol import OwnLoopLearner, TrialLearner
+from quadruped.agents.practice import Budget, OwnLoopLearner, Steps
+from quadruped.agents.protocol import TrialLearner
 from quadruped.agents.registry import make_agent
 from quadruped.agents.transition import Transition
+from quadruped.cores import usable_cores
 from quadruped.errors import HeldOpenError, InputError
 from quadruped.files import prefixed, section, write_csv
+from quadruped.practice import reward_terms
 from quadruped.robot.store import save_robot
 from quadruped.runs.config import RunConfig
 from quadruped.runs.folder import RunFolder, file_name, reading
 from quadruped.runs.origin import origin_of
 from quadruped.runs.problems import MeanReturn, Problem
-from quadruped.runs.progress import Progress, is_row_step, snapshot_steps
+from quadruped.runs.progress import Progress, next_row_step, snapshot_steps
 from quadruped.tasks.verdict import GaitResult
 
+if TYPE_CHECKING:
+    from quadruped.runs.tensorboard import TensorBoardLog
+
 CHECKPOINT_INTERVAL_S = 2.0  # on the clock
+# A learner that is slow to save is saved less often.
+MOST_SAVING_SHARE = 0.01  # of the time
+MOST_CHECKPOINT_INTERVAL_S = 5.0
 
 OnRow = Callable[[Progress], None]
 
@@ -57,7 +66,9 @@ def episode_seed(seed: int, episode: int) -> int:
 class Trainer:
     """`begin` a run or `resume` one, and then `run` it. Leaving it closes its environments and frees its folder."""
 
-    def __init__(self, config: RunConfig, problem: Problem, agent: str | type | None = None) -> None:
+    def __init__(
+        self, config: RunConfig, problem: Problem, agent: str | type | None = None, threads: int | None = None
+    ) -> None:
         """`agent` stands in for the config's name. Raises InputError, with nothing written, for what is refused."""
         self.problem = problem
         with ExitStack() as stack:
@@ -65,20 +76,26 @@ class Trainer:
             self._test_env = stack.enter_context(problem.make_env())
             settings = config.settings_of("agent")
             self.agent = make_agent(agent or config.agent_name, problem.task_spec(self.env), config.seed, settings)
+            self.stepped: Any = self.env  # what the learner acts in
+            if isinstance(self.agent, OwnLoopLearner):
+                practice = problem.practice(self.env, self.agent.practice_plan, threads or usable_cores())
+                self.stepped = stack.enter_context(closing(practice))
             # One BLAS thread is the fastest at these sizes, and gives the same bits on any number of cores.
-            stack.enter_context(threadpool_limits(1))
+            stack.enter_context(threadpool_limits(1, "blas"))
             self._stack = stack.pop_all()
         self.config = config = problem.resolved(config.with_defaults_of(self.agent), self.env)
         self.progress = Progress(problem.robot, config.env.action_s)
         self.on_row: OnRow = lambda progress: None
         self._origin = origin_of(config, problem.robot)
-        self._curriculum = problem.curriculum(self.env)
+        self._curriculum = problem.curriculum(self.stepped)
+        self._log: TensorBoardLog | None = None
         self._period_s = config.env.action_s
         self._total_steps = config.total_steps
         self._actions: list[Any] = []  # since the reset; replaying them restores the environment
         self._tested: dict[tuple[int, int], GaitResult | MeanReturn] = {}  # the last test, by its step and trials
         self._clock_s: dict[int, float] = {0: 0.0}
-        self._saved_at = self._started_at = time.perf_counter()
+        self._started_at = time.perf_counter()
+        self._next_save_at = self._started_at + CHECKPOINT_INTERVAL_S
 
     def __enter__(self) -> Self:
         return self
@@ -102,10 +119,6 @@ class Trainer:
     def resume(self, folder: RunFolder) -> None:
         """Take up a run where its folder has it."""
         config = self.config
-        if isinstance(self.agent, OwnLoopLearner):
-            raise InputError(
-                f"{config.agent_name} keeps its own training loop, and cannot be resumed. Start a new run."
-            )
         self.folder = folder
         self._stack.enter_context(folder.locked())
         state = folder.read_state(folder.state, self._origin)
@@ -115,28 +128,40 @@ class Trainer:
             self._actions = list(state["actions"])
             if self._curriculum:
                 self._curriculum.restore(section("course", state))
+        if isinstance(self.agent, OwnLoopLearner) and self.progress.steps and not self.agent.can_resume:
+            raise InputError(
+                f"{folder.path} holds {config.agent_name}'s policy but not its optimiser, and cannot be resumed. "
+                "Start a new run from it, with --from."
+            )
         if (steps := self.progress.steps) > config.total_steps:
             done = f"{steps} steps" if config.steps else f"{steps / config.steps_per_minute:g} minutes"
             raise InputError(f"{folder.path} has already trained for {done}. The budget is a total: give a larger one.")
         self._clock_s |= {at: s for at, s in folder.read_clock_s().items() if at <= steps}
         folder.write_config(config)
 
+    def log_to_tensorboard(self) -> None:
+        from quadruped.runs.tensorboard import TensorBoardLog  # which is slow to import
+
+        self._log = self._stack.enter_context(closing(TensorBoardLog(self.folder.tensorboard, self.progress.steps)))
+
     def run(self) -> None:
         """Train until the budget is spent. Ctrl-C saves, and is then raised."""
         schedule = snapshot_steps(self.config.steps_per_minute, self.config.first_snapshot_minutes)
         self._snapshots = (steps for steps in schedule if steps > self.progress.steps)
         self._next_snapshot = next(self._snapshots)
+        self._next_row = min(next_row_step(self.progress.steps, self._period_s), self._next_snapshot)
         self._started_at = time.perf_counter() - max(self._clock_s.values())
         with deferred_interrupts() as interrupted:
 
-            def record(transition: Transition, is_for_speed: bool = True) -> bool:
-                self._record(transition, is_for_speed)
+            def goes_on() -> bool:
                 return self.progress.steps < self._total_steps and not interrupted.is_set()
 
-            if isinstance(self.agent, OwnLoopLearner):
-                self.agent.run_own_loop(self.env, lambda transition: record(self._with_motion(transition)))
-            elif self.progress.steps < self._total_steps:
-                self._loop(record)
+            if goes_on() and isinstance(self.agent, OwnLoopLearner):
+                self._own_loop(self.agent, goes_on)
+            elif goes_on():
+                self._loop(goes_on)
+            if self._log and (rows := self.progress.open_row()):
+                self._log.write(rows[0])
             if stale := self.save():
                 logging.getLogger("quadruped").warning(
                     f"{' and '.join(stale)} is open in another program, and lacks the last rows. The run is saved: "
@@ -145,7 +170,7 @@ class Trainer:
         if self.progress.steps < self._total_steps:
             raise KeyboardInterrupt
 
-    def _loop(self, record: Callable[[Transition, bool], bool]) -> None:
+    def _loop(self, goes_on: Callable[[], bool]) -> None:
         env, agent = self.env, self.agent
         asker = agent if isinstance(agent, TrialLearner) else None
         observation = self._reset(self.progress.episodes, asker)
@@ -166,7 +191,11 @@ class Trainer:
             if transition.ends_episode:
                 self._actions.clear()
                 next_observation = self._reset(self.progress.episodes + 1, asker)
-            if not record(transition, is_for_speed):
+            self.progress.count(transition, is_for_speed)
+            if self._log:
+                self._log.add(reward_terms(info))
+            self._after_counting()
+            if not goes_on():
                 return
             observation = next_observation
 
@@ -175,24 +204,47 @@ class Trainer:
         options = {"trial": asker.ask()} if asker else None
         return self.env.reset(seed=episode_seed(self.config.seed, episode), options=options)[0]
 
-    def _with_motion(self, transition: Transition) -> Transition:
-        return transition._replace(motion=self.problem.motion(self.env))
+    def _own_loop(self, agent: OwnLoopLearner, goes_on: Callable[[], bool]) -> None:
+        practice, progress = self.stepped, self.progress
+        practice.begin(agent.practice_plan, np.random.default_rng([self.config.seed, progress.steps]))
+        returns = np.zeros(practice.copies)
 
-    def _record(self, transition: Transition, is_for_speed: bool) -> None:
-        progress = self.progress
-        progress.count(transition, is_for_speed)
+        def record(steps: Steps) -> bool:
+            """The copies are counted in parts, so that rows and the budget's end fall on their very steps."""
+            returns[:] += steps.rewards
+            first = 0
+            while first < practice.copies and progress.steps < self._total_steps:
+                copies = slice(first, first + min(self._next_row, self._total_steps) - progress.steps)
+                progress.count_copies(steps, copies, returns)
+                if self._log:
+                    self._log.add({name: float(values[copies].sum()) for name, values in steps.terms.items()})
+                self._after_counting()
+                first = copies.stop
+            returns[steps.has_ended] = 0.0
+            return goes_on()
+
+        agent.run_own_loop(practice, Budget(progress.steps, self._total_steps), record)
+
+    def _after_counting(self) -> None:
+        """End a row, and save a checkpoint, if either is due."""
         now = time.perf_counter()
-        is_snapshot = progress.steps == self._next_snapshot
-        if is_snapshot or is_row_step(progress.steps, self._period_s):
-            self._clock_s[progress.steps] = now - self._started_at
-            progress.close_row(self._take_snapshot() if is_snapshot else {})
-            if self._curriculum:
-                progress.rows[-1]["difficulty"] = self._curriculum.difficulty.mean().item()
-            self._started_at += time.perf_counter() - now  # tests are no part of the time taken to learn
-            self.on_row(progress)
-        if now - self._saved_at > CHECKPOINT_INTERVAL_S:
+        if self.progress.steps == self._next_row:
+            self._close_row(now)
+        if now > self._next_save_at:
             with suppress(HeldOpenError):  # the next checkpoint tries again
                 self.save()
+
+    def _close_row(self, now: float) -> None:
+        progress = self.progress
+        self._clock_s[progress.steps] = now - self._started_at
+        progress.close_row(self._take_snapshot() if progress.steps == self._next_snapshot else {})
+        if self._curriculum:
+            progress.rows[-1]["difficulty"] = self._curriculum.difficulty.mean().item()
+        if self._log:
+            self._log.write(progress.rows[-1])
+        self._next_row = min(next_row_step(progress.steps, self._period_s), self._next_snapshot)
+        self._started_at += time.perf_counter() - now  # tests are no part of the time taken to learn
+        self.on_row(progress)
 
     def _take_snapshot(self) -> dict[str, float]:
         self._next_snapshot = next(self._snapshots)
@@ -218,7 +270,8 @@ class Trainer:
         Returns the names of any that could not be replaced, since someone is reading them.
         """
         progress = self.progress
-        clock_s = {progress.steps: time.perf_counter() - self._started_at} | self._clock_s
+        began_at = time.perf_counter()
+        clock_s = {progress.steps: began_at - self._started_at} | self._clock_s
         self.folder.write_state(
             self.folder.state,
             self._origin,
@@ -238,5 +291,8 @@ class Trainer:
                 write_csv(path, rows)
             except HeldOpenError:
                 stale.append(path.name)
-        self._saved_at = time.perf_counter()
+        now = time.perf_counter()
+        self._next_save_at = now + min(
+            max(CHECKPOINT_INTERVAL_S, (now - began_at) / MOST_SAVING_SHARE), MOST_CHECKPOINT_INTERVAL_S
+        )
         return stale

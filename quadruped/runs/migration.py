@@ -3,6 +3,7 @@
 Formats 1 and 2 stored every attribute of a learner under its Python name, beside the name of its class.
 Format 3 had no rate for Bullet in its robots and no restarts, and its arrays did not say whose they were.
 Format 4 had no slow gait and no posture in cpg, which had another schedule.
+Format 5 kept nothing of ppo but its policy.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,6 +15,7 @@ from quadruped.agents.cpg.crawl import TROTTING, Crawl
 from quadruped.agents.cpg.posture import Posture
 from quadruped.agents.cpg.senses import Senses
 from quadruped.agents.legs import POSE_AXES, Postures
+from quadruped.agents.ppo.recipe import LEAST_VARIANCE
 from quadruped.agents.restarts import Restarts
 from quadruped.errors import FormatError
 from quadruped.files import FORMAT, Arrays, prefixed, section
@@ -29,11 +31,13 @@ def migrated_config(config: Mapping[str, Any]) -> Mapping[str, Any]:
     """A saved config, in today's terms."""
     if config.get("format") in OLD_FORMATS:
         config = _config_as_format_3(config)
-    if config.get("format") not in (3, 4):
+    if config.get("format") not in (3, 4, 5):
         return config
     migrated = {**config, "format": FORMAT}
     if config["format"] == 3 and str(config.get("agent", {}).get("name")) in ACTOR_CRITICS:
         migrated["agent"] = {"starts": 1, **config["agent"]}
+    if str(config.get("agent", {}).get("name")) == "ppo":
+        migrated["agent"] = {"mirror": False, **config["agent"]}
     return migrated
 
 
@@ -67,11 +71,25 @@ def migrated_arrays(arrays: Arrays) -> Arrays:
         arrays = arrays | {"format": np.array(4)}
         if str(arrays.get("agent.kind")) in ACTOR_CRITICS:
             arrays |= prefixed("agent.restarts", Restarts(1, [np.zeros(0)]).state())
-    return _arrays_as_format_5(arrays) if arrays["format"] == 4 else arrays
+    if arrays["format"] == 4:
+        arrays = _arrays_as_format_5(arrays)
+    if arrays["format"] == 5:
+        arrays = arrays | {"format": np.array(FORMAT)}
+        if str(arrays.get("agent.kind")) == "ppo":
+            arrays |= prefixed("agent", _ppo(section("policy.layers", arrays)))
+    return arrays
+
+
+def _ppo(layers: Arrays) -> Arrays:
+    """Its actor, which another run can start from, with inputs that are normalised to themselves for good."""
+    inputs = len(layers["0"]) - 1
+    statistics = {"mean": np.zeros(inputs), "var": np.full(inputs, 1 - LEAST_VARIANCE), "count": np.array(1e15)}
+    learned = prefixed("actor", layers) | prefixed("inputs", statistics) if len(layers) > 1 else {}
+    return {"is_mirrored": np.array(False)} | prefixed("learned", learned)
 
 
 def _arrays_as_format_5(arrays: Arrays) -> Arrays:
-    migrated = arrays | {"format": np.array(FORMAT)}
+    migrated = arrays | {"format": np.array(5)}
     if "progress.counts" in arrays:  # every step since the last row counted towards the speed
         migrated["progress.counts"] = np.append(arrays["progress.counts"], arrays["progress.counts"][3:4])
     if str(arrays.get("policy.kind")) == "driven":

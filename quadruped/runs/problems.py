@@ -9,12 +9,14 @@ import gymnasium
 import numpy as np
 
 from quadruped import defaults
+from quadruped.agents.practice import PracticePlan
 from quadruped.agents.protocol import Policy, TaskSpec
 from quadruped.agents.registry import import_named
 from quadruped.agents.transition import Motion
 from quadruped.course import Curriculum
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError, RewardError
+from quadruped.practice import GymnasiumPractice, RobotPractice
 from quadruped.render.viewer import open_viewer
 from quadruped.robot.model import Robot
 from quadruped.runs.config import RunConfig
@@ -71,8 +73,12 @@ class Problem(ABC):
         """The config, with the defaults that its environment has chosen."""
 
     @abstractmethod
+    def practice(self, env: Any, plan: PracticePlan, threads: int) -> RobotPractice | GymnasiumPractice:
+        """Copies of `env`, for a library's learner."""
+
+    @abstractmethod
     def watch(self, env: Any) -> None:
-        """Show every step in a viewer. Raises InputError if that cannot be done."""
+        """Show every step of an environment or a practice in a viewer. Raises InputError if that cannot be done."""
 
     @abstractmethod
     def motion(self, env: Any) -> Motion | None:
@@ -115,8 +121,11 @@ class RobotProblem(Problem):
     def resolved(self, config: RunConfig, env: QuadrupedEnv) -> RunConfig:
         return config.model_copy(update={"env": env.settings.model_copy(update={"task": config.env.task})})
 
-    def watch(self, env: QuadrupedEnv) -> None:
-        env.show_in(open_viewer(env.robot, speed=WATCHING_SPEED))
+    def practice(self, env: QuadrupedEnv, plan: PracticePlan, threads: int) -> RobotPractice:
+        return RobotPractice(env, self._arguments["reward"], plan, threads)
+
+    def watch(self, env: QuadrupedEnv | RobotPractice) -> None:
+        env.show_in(open_viewer(env.simulation.robot, speed=WATCHING_SPEED))
 
     def motion(self, env: QuadrupedEnv) -> Motion:
         return cast(Motion, env.last_step)
@@ -124,8 +133,8 @@ class RobotProblem(Problem):
     def test(self, env: QuadrupedEnv, policy: Policy, trials: int) -> GaitResult:
         return gait_test(env, policy, trials)
 
-    def curriculum(self, env: QuadrupedEnv) -> Curriculum | None:
-        return env.simulation.curriculum if env.world.is_course else None
+    def curriculum(self, env: QuadrupedEnv | RobotPractice) -> Curriculum | None:
+        return env.simulation.curriculum if env.simulation.world.is_course else None
 
 
 class Checked(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -166,6 +175,9 @@ class GymnasiumProblem(Problem):
 
     def resolved(self, config: RunConfig, env: Env) -> RunConfig:
         return config
+
+    def practice(self, env: Env, plan: PracticePlan, threads: int) -> GymnasiumPractice:
+        return GymnasiumPractice(env)
 
     def watch(self, env: Env) -> None:
         raise InputError("--watch is for the robot. Leave it out with --env.")

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from quadruped.agents.practice import Steps
 from quadruped.agents.transition import Transition
 from quadruped.errors import FormatError
 from quadruped.files import Arrays
@@ -26,11 +27,12 @@ def snapshot_steps(steps_per_minute: float, first_minutes: float) -> Iterator[in
                 yield steps
 
 
-def is_row_step(steps: int, period_s: float) -> bool:
-    """Whether a row falls due. Rows thin out as the run grows."""
+def next_row_step(steps: int, period_s: float) -> int:
+    """At which a row falls due. Rows thin out as the run grows."""
     row_steps = max(1, round(ROW_S / period_s))
     doublings = max(0, (steps // (row_steps * ROWS_PER_DOUBLING)).bit_length() - 1)
-    return bool(steps % (row_steps * 2**doublings) == 0)
+    stride = row_steps << doublings
+    return (steps // stride + 1) * stride
 
 
 @dataclass
@@ -71,6 +73,20 @@ class Progress:
             sums.returns += self.episode_return
             self.episodes += 1
             self.episode_return = 0.0
+
+    def count_copies(self, steps: Steps, copies: slice, returns: np.ndarray) -> None:
+        """Count an action of each of these copies. `returns` has what each has earned in its episode."""
+        sums = self._sums
+        rewards, forward_m, has_ended = steps.rewards[copies], steps.forward_m[copies], steps.has_ended[copies]
+        self.steps += len(rewards)
+        self.episodes += int(has_ended.sum())
+        sums.steps += len(rewards)
+        sums.reward += float(rewards.sum())
+        sums.falls += int(steps.terminated[copies].sum())
+        sums.timed_steps += int(np.isfinite(forward_m).sum())
+        sums.forward_m += float(np.nansum(forward_m))
+        sums.episodes += int(has_ended.sum())
+        sums.returns += float(returns[copies] @ has_ended)
 
     def open_row(self) -> list[Row]:
         """The row for the steps since the last one, if there are any."""

@@ -14,6 +14,7 @@ from quadruped.physics import is_installed
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import BUNDLED, RobotLike, load_robot
 from quadruped.robot_files.other_body import other_body
+from quadruped.runs.agent_defaults import suited_settings
 from quadruped.runs.config import BUDGETS, CODE_KEYS, Parent, RunConfig, expanded, with_paths_from
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.parent import inherited
@@ -119,10 +120,14 @@ class Request:
         before = folder.read_config()
         self._require_named(before)
         given = dotted(merged(self._layers[0], merged(*self._layers[1:])))
-        engine = given.get("env.engine", before.env.engine if is_installed(before.env.engine) else defaults.ENGINE)
+        agent = given.get("agent.name", before.agent_name)
+        suited = {} if agent == before.agent_name else suited_settings(inherited(before, agent))
+        suited = merged(suited, {"env": {"task": before.env.task}})
+        usual_engine = before.env.engine if is_installed(before.env.engine) else defaults.ENGINE
+        engine = (dotted(suited) | given).get("env.engine", usual_engine)
         if engine != before.env.engine and not before.gymnasium_id:
             before = self._in_engine(before, folder, engine)
-        after = RunConfig.from_layers(inherited(before, given.get("agent.name", before.agent_name)), *self._layers)
+        after = RunConfig.from_layers(merged(inherited(before, agent), suited), *self._layers)
         if self.file:
             self._require_named(after)
         if "world.terrain" not in given:

@@ -12,12 +12,13 @@ from quadruped.agents.registry import setting_names
 from quadruped.errors import InputError
 from quadruped.robot.model import Robot
 from quadruped.robot_files.load import BUNDLED, load_robot
+from quadruped.runs.agent_defaults import suited_settings
 from quadruped.runs.config import RunConfig, with_paths_from
 from quadruped.runs.gait_test import TRIALS
 from quadruped.runs.loop import Trainer
 from quadruped.runs.problems import RobotProblem, reward_function
 from quadruped.runs.unused import unused_settings
-from quadruped.settings import nested
+from quadruped.settings import dotted, nested
 from quadruped.studies.identity import cell_name, code_versions, picture_version, robot_version
 from quadruped.studies.study import MAX_RUNS, Study
 
@@ -80,8 +81,9 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
     """A job for each different robot, agent and variant."""
     bodies: dict[str, Robot] = {}
     cells: dict[str, Job] = {}
+    shared = _shared_engine(study)
     for file, (agent, variant, settings) in itertools.product(study.robots, _agents_with_settings(study)):
-        config = _config(_found(file, robots_folder), agent, study.minutes, settings)
+        config = _config(_found(file, robots_folder), agent, study.minutes, shared | settings)
         key = json.dumps(config.robot, sort_keys=True)
         if key not in bodies:
             bodies[key] = load_robot(config.robot_file, config.settings_of("robot"))
@@ -94,6 +96,14 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
         varied = [key for key in given if key in variant]
         cells.setdefault(cell, Job(cell, robot.name, {"robot.file": file} | given, varied, versions, config, robot))
     return list(cells.values())
+
+
+def _shared_engine(study: Study) -> dict[str, str]:
+    """If any agent has an engine of its own by default, all have that one, so that they can be compared."""
+    for agent, _, settings in _agents_with_settings(study):
+        if engine := dotted(suited_settings(nested(settings | {"agent.name": agent}))).get("env.engine"):
+            return {"env.engine": engine}
+    return {}
 
 
 def _found(file: str, folder: Path) -> str:

@@ -27,7 +27,7 @@ def run_job(job: Job) -> dict[str, bytes]:
         if _imported_version(name) != job.versions[name]:
             raise InputError(f"a worker has another version of {name}. Give it yours, and start it anew.")
     problem = RobotProblem(job.config, job.robot, reward_function(job.config.reward))
-    with tempfile.TemporaryDirectory() as scratch, Trainer(job.config, problem) as trainer:
+    with tempfile.TemporaryDirectory() as scratch, Trainer(job.config, problem, threads=1) as trainer:
         folder = Path(scratch)
         trainer.begin(folder)
         trainer.run()

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from quadruped.errors import InputError, unknown
-from quadruped.robot.model import Mirror
-from quadruped.tasks.sensors import IMU, Part, flipped, sensors_of
+from quadruped.mirror import Mirror
+from quadruped.tasks.sensors import IMU, Part, sensors_of
 from quadruped.tasks.state import State
 from quadruped.tasks.task import Task
 
@@ -31,16 +31,13 @@ class Layout:
         self.parts = parts = {name: known[name] for name in names}
         ends = np.cumsum([part.size for part in parts.values()]).tolist()
         self.places = {name: slice(end - part.size, end) for (name, part), end in zip(parts.items(), ends)}
-        self.bounds, self._middle, self._reach = (self._joined(field) for field in ("bound", "middle", "reach"))
+        self.bounds, self.middles, self.reaches = (self._joined(field) for field in ("bound", "middle", "reach"))
 
     @property
     def mirror(self) -> Mirror | None:
         """What swapping left and right does to an observation, if that is known of every part."""
-        mirrors = {name: part.mirror for name, part in self.parts.items() if part.mirror}
-        if len(mirrors) < len(self.parts):
-            return None
-        order = np.concatenate([mirror.order + self.places[name].start for name, mirror in mirrors.items()])
-        return Mirror(order, np.concatenate([mirror.sign for mirror in mirrors.values()]))
+        mirrors = [part.mirror for part in self.parts.values() if part.mirror]
+        return Mirror.joined(*mirrors) if len(mirrors) == len(self.parts) else None
 
     def deviations(self, noise_rad: float, given: Mapping[str, float]) -> np.ndarray:
         """Of each reading, in its own unit. Those that are `given` for a part take the place of its usual one."""
@@ -63,7 +60,7 @@ class Layout:
         )
 
     def scaled(self, readings: np.ndarray, errors: np.ndarray) -> np.ndarray:
-        observations: np.ndarray = _scaled(readings, errors, self._middle, self._reach, self.bounds)
+        observations: np.ndarray = _scaled(readings, errors, self.middles, self.reaches, self.bounds)
         return observations
 
     def _joined(self, field: str) -> np.ndarray:
@@ -83,7 +80,7 @@ def _own_part(task: Task, name: str, size: int) -> Part:
     signs = (task.mirror_signs or {}).get(name)
     if task.mirror_signs is not None and len(signs or ()) != size:
         raise InputError(f"The task's mirror_signs must have {size} signs for its part '{name}'.")
-    return Part(None, size, flipped(*signs) if signs else None, task.bounds.get(name, UNBOUNDED))
+    return Part(None, size, Mirror.of_signs(*signs) if signs else None, task.bounds.get(name, UNBOUNDED))
 
 
 @njit(cache=True)

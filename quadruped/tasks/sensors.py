@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quadruped.robot.model import Mirror, Robot
+from quadruped.mirror import Mirror
+from quadruped.robot.model import Robot
 from quadruped.tasks.state import State
 
 IMU = ("roll", "pitch", "heading")
@@ -37,11 +38,6 @@ class Part(NamedTuple):
     reach: Numbers = 1.0
 
 
-def flipped(*signs: float) -> Mirror:
-    """The mirror of a part whose numbers keep their places."""
-    return Mirror(np.arange(len(signs)), np.array(signs, float))
-
-
 def sensors_of(robot: Robot) -> dict[str, Part]:
     joints, legs, length_m = len(robot.joints), len(robot.legs), robot.leg_length_m
     middle_rad = robot.angles_rad(np.zeros(joints))
@@ -52,14 +48,14 @@ def sensors_of(robot: Robot) -> dict[str, Part]:
     return {
         "angles": Part(_angles, joints, robot.mirror, noise=1.0, middle=middle_rad, reach=robot.high_rad - middle_rad),
         "speeds": Part(_speeds, joints, robot.mirror, top_speeds_rad_s, noise=1 / RATE_NOISE_S),
-        "roll": Part(_roll, 1, flipped(-1), noise=1.0, reach=TILT_SPAN_RAD),
-        "pitch": Part(_pitch, 1, flipped(1), noise=1.0, reach=TILT_SPAN_RAD),
-        "heading": Part(_heading, 1, flipped(-1), noise=1.0, reach=math.pi),
-        "gyro": Part(_gyro, 3, flipped(-1, 1, -1), GYRO_BOUND_RAD_S, noise=1 / RATE_NOISE_S),
-        "gravity": Part(_gravity, 3, flipped(1, -1, 1), noise=1.0),
+        "roll": Part(_roll, 1, Mirror.of_signs(-1), noise=1.0, reach=TILT_SPAN_RAD),
+        "pitch": Part(_pitch, 1, Mirror.of_signs(1), noise=1.0, reach=TILT_SPAN_RAD),
+        "heading": Part(_heading, 1, Mirror.of_signs(-1), noise=1.0, reach=math.pi),
+        "gyro": Part(_gyro, 3, Mirror.of_signs(-1, 1, -1), GYRO_BOUND_RAD_S, noise=1 / RATE_NOISE_S),
+        "gravity": Part(_gravity, 3, Mirror.of_signs(1, -1, 1), noise=1.0),
         "last_action": Part(_last_action, joints, robot.mirror),
         "contacts": Part(_contacts, legs, _mirror_of_legs(robot)),
-        "velocity": Part(_velocity, 3, flipped(1, -1, 1), top_velocity_m_s, noise=length_m / RATE_NOISE_S),
+        "velocity": Part(_velocity, 3, Mirror.of_signs(1, -1, 1), top_velocity_m_s, noise=length_m / RATE_NOISE_S),
         "heights": Part(_heights, cells.size, grid_mirror, HEIGHT_BOUND * length_m, noise=length_m),
     }
 

@@ -44,7 +44,8 @@ NOT_KEPT |= {"sigma_min", "sigma_start", "sigma_max", "chosen", "entropy", "_B",
 
 def observations_for(run):
     command = [0.2, 0.0, 0.3] if run.config.env.task == "drive" else []
-    return [np.append(observation, command) for observation in OBSERVATIONS]
+    size = 22 if run.config.env.observe else 8
+    return [np.append(np.resize(observation, size), command) for observation in OBSERVATIONS]
 
 
 def unpacked(number):
@@ -52,7 +53,7 @@ def unpacked(number):
     return sorted(config.parent.name for config in Path().glob("*/config.toml"))
 
 
-@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3), (3, 4), (4, 4), (5, 2)])
+@pytest.mark.parametrize(("number", "count"), [(1, 11), (2, 3), (3, 4), (4, 4), (5, 2), (6, 1)])
 def test_saved_policies_act_as_they_did(number, count):
     unpacked(number)
     expected = json.loads(Path("actions.json").read_text())
@@ -91,7 +92,7 @@ def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
         first_row = old.progress[0]
         engine = None if is_installed(old.config.env.engine) else "mujoco"
         resumed = quadruped.train(resume=name, engine=engine, steps=old.steps + 10)
-        assert (resumed.steps, resumed.config.format) == (old.steps + 10, 5)
+        assert (resumed.steps, resumed.config.format) == (old.steps + 10, 6)
         assert resumed.progress[0]["mean_reward"] == first_row["mean_reward"]
         np.testing.assert_array_equal(resumed.policy_at(first)(observation), action)
 
@@ -106,7 +107,7 @@ def test_saved_runs_resume_and_keep_their_snapshots_and_rows(number):
         (None, "agent.steps", "many", "'steps' is"),
         ("progress.rows", None, None, "'rows' is missing"),
         (None, "extra", 1.0, "'extra' is unknown"),
-        (None, "format", 6, "format 6"),
+        (None, "format", 7, "format 7"),
     ],
 )
 def test_a_state_that_is_not_as_the_format_has_it_is_refused(key, new_key, value, words, cli):

@@ -95,6 +95,7 @@ def test_the_planner_learns_in_the_shortest_episodes_that_it_takes(monkeypatch):
 )
 def test_a_bad_reward_stops_training_by_name_and_the_last_save_is_good(bad, words, monkeypatch):
     monkeypatch.setattr("quadruped.runs.loop.CHECKPOINT_INTERVAL_S", 0)
+    monkeypatch.setattr("quadruped.runs.loop.MOST_CHECKPOINT_INTERVAL_S", 0)
     calls = []
 
     def mine(step):
@@ -248,3 +249,8 @@ def test_the_users_modules_are_found_in_the_current_folder_first(cli):
         assert "ean return" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
     saved("def f(step):\n    return 1.0\n", "json.py")
     assert "Rename" in cli.refusal("train", "--reward", "json:f")
+
+
+def test_ppo_without_its_library_gives_the_install_command(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "stable_baselines3", None)
+    assert 'pip install -e ".[ppo]"' in cli.refusal("train", "--agent", "ppo", "--set", "env.task=drive")

@@ -8,12 +8,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ENGINES, ROOT, assert_same_run, needs_posix, saved, start, urdf_text, wait_until
+from helpers import (
+    ENGINES,
+    ROOT,
+    assert_same_run,
+    needs_posix,
+    saved,
+    start,
+    tensorboard_scalars,
+    urdf_text,
+    wait_until,
+)
 
 import quadruped
 from quadruped.agents.features import FEATURES
 from quadruped.agents.registry import AGENTS
-from quadruped.runs.progress import is_row_step
+from quadruped.runs.progress import next_row_step
 
 OURS = [name for name in AGENTS if name not in ("sac", "ppo", "cpg")]
 QUICK = {"curve_trials": 0, "env.period_s": 0.1, "env.episode_s": 3}
@@ -130,7 +140,7 @@ def test_flags_override_a_config_file_and_the_saved_config_repeats_the_run(cli, 
     saved('\ufeffrobot = "strider"\r\nminutes = 0.3\r\nseed = 1\r\n[agent]\r\ntrace = 0.1\r\n', "mine.toml")
     cli("train", "--config", "mine.toml", "--seed", 7, "--set", "agent.discount=0.6", "--out", "first")
     config = tomllib.loads(Path("first/config.toml").read_text())
-    assert (config["format"], config["seed"], config["robot"]["file"]) == (5, 7, "strider")
+    assert (config["format"], config["seed"], config["robot"]["file"]) == (6, 7, "strider")
     assert [config["agent"][name] for name in ("trace", "discount", "critic")] == [0.1, 0.6, "grid"]
     cli("train", "--config", "first/config.toml", "--out", "second")
     assert_same_run("first", "second")
@@ -161,7 +171,7 @@ def test_a_run_with_a_pickle_or_from_a_later_release_is_refused(walker, cli):
     run = Path(shutil.copytree(walker.path, "run"))
     np.savez(run / "state.npz", code=np.array([print], object))
     assert "damaged" in cli.refusal("evaluate", run)
-    (run / "config.toml").write_text("format = 6\nnovelty = 1")
+    (run / "config.toml").write_text("format = 7\nnovelty = 1")
     assert "Upgrade" in cli.refusal("evaluate", run)
 
 
@@ -186,8 +196,19 @@ def test_snapshots_can_start_early():
 
 
 def test_a_run_of_any_length_has_few_rows():
-    assert sum(is_row_step(steps, 0.4) for steps in range(0, 50_000_000, 50)) < 2000
+    assert len({next_row_step(steps, 0.4) for steps in range(0, 50_000_000, 50)}) < 2000
 
 
 def test_a_script_runs_alone():
     assert "It walks" in subprocess.check_output([sys.executable, ROOT / "scripts/evaluate.py", "crawler"], text=True)
+
+
+def test_tensorboard_has_the_curve_and_each_term_of_the_reward_across_a_resume(cli):
+    cli("train", "--steps", 100, "--out", "run", "--engine", "mujoco", "--tensorboard")
+    cli("train", "--resume", "run", "--steps", 175, "--tensorboard")
+    logged = tensorboard_scalars("run")
+    rewards = {row["steps"]: row["mean_reward"] for row in quadruped.load("run").progress}
+    assert logged["curve/mean_reward"] == pytest.approx(rewards) and list(rewards) == [50, 100, 150, 175]
+    terms = [logged[f"reward/{name}"] for name in ("forward", "heading", "off_feet", "drag", "low_foot", "fall")]
+    assert {steps: sum(term[steps] for term in terms) for steps in rewards} == pytest.approx(rewards, abs=1e-6)
+    assert list(logged["test/speed_m_s"]) == [150]

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from lxml import etree
 from PIL import Image
+from tensorboardX.proto.event_pb2 import Event
 
 from quadruped import defaults
 from quadruped.agents.cycle import CyclePolicy
@@ -142,3 +143,16 @@ def assert_same_run(a, b):
     for name in first:
         np.testing.assert_array_equal(first[name], second[name], err_msg=name)
     assert Path(a, "progress.csv").read_bytes() == Path(b, "progress.csv").read_bytes()
+
+
+def tensorboard_scalars(run):
+    """By tag and step. A record is its length, a checksum, the event, and another checksum."""
+    scalars = {}
+    for path in sorted(Path(run, "tensorboard").iterdir(), key=os.path.getmtime):
+        records = path.read_bytes()
+        while records:
+            size = int.from_bytes(records[:8], "little")
+            event, records = Event.FromString(records[12 : 12 + size]), records[16 + size :]
+            for value in event.summary.value:
+                scalars.setdefault(value.tag, {})[event.step] = value.simple_value
+    return scalars
