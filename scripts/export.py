@@ -1,4 +1,4 @@
-"""Write a run's gait as C with an Arduino sketch, as plain Python, as a CSV of poses, or for OpenCat."""
+"""Write a run's gait as C with an Arduino sketch, as plain Python, ONNX or a CSV of poses, or for OpenCat."""
 
 from argparse import Namespace
 
@@ -13,7 +13,8 @@ def run(options: Namespace) -> None:
     trained = load_run(options)
     exported = export(trained.make_test_env, trained.policy, chosen)
     print(f"Wrote {' and '.join(map(str, exported.paths))}", *exported.notes, sep="\n")
-    print(f"Played open loop in the simulator: {verdict(exported.gait)}")
+    if exported.gait:
+        print(f"Played open loop in the simulator: {verdict(exported.gait)}")
 
 
 if __name__ == "__main__":

@@ -15,13 +15,13 @@ from quadruped.errors import InputError, unknown
 from quadruped.export import opencat, uno
 from quadruped.export.open_loop import OpenLoop, open_loop_of
 from quadruped.export.program import INSTEAD, program_of, reach_of
+from quadruped.export.readings import angles_alone, readings_of
 from quadruped.export.servos import UNO_PINS, ServoFile, read_servos, write_first
 from quadruped.export.source_text import rendered
-from quadruped.files import csv_text, write_text
+from quadruped.files import csv_text, replacing, write_text
 from quadruped.robot.model import Robot
 from quadruped.runs.folder import file_name
 from quadruped.runs.gait_test import gait_test
-from quadruped.tasks.sensors import IMU
 from quadruped.tasks.verdict import GaitResult
 
 CSV_HEADINGS = "pose time_s period_s joint_index joint angle_rad low_rad high_rad offset_rad direction"
@@ -46,11 +46,13 @@ class ExportOptions:
             raise unknown("driver", self.driver, defaults.DRIVERS)
         if self.driver and self.format != "c":
             raise InputError("--driver is for the sketch. Leave it out, or give --format c.")
+        if self.open_loop and self.format == "onnx":
+            raise InputError("--format onnx holds a network, which needs readings. Leave out --open-loop.")
         if self.servos and self.format not in ("c", "python"):
             raise InputError(f"--format {self.format} holds the joints' own angles. Leave out --servos.")
 
     def templates(self) -> dict[Path, str]:
-        """The files to write, each with its template. A CSV needs none."""
+        """The files to write, each with its template. A CSV and an ONNX model use none of these."""
         if self.format != "c":
             return {self.out: "skill.h" if self.format == "opencat" else "gait.py"}
         if self.out.suffix == ".h":
@@ -61,7 +63,7 @@ class ExportOptions:
 
 class Exported(NamedTuple):
     paths: list[Path]
-    gait: GaitResult  # as the export plays it, with no readings
+    gait: GaitResult | None  # as the export plays it with no readings, if it can
     notes: list[str]
 
 
@@ -71,6 +73,8 @@ def export(make_env: MakeEnv, policy: Policy, options: ExportOptions) -> Exporte
     notes: list[str] = []
     with make_env() as env:
         _require_free(paths, _servo_path(env.robot, options))
+        if options.format == "onnx":
+            return _export_onnx(env, policy, options.out)
         blind = open_loop_of(env, policy, is_cycle_alone=options.open_loop or options.format == "csv")
     gait = _played(make_env, blind)
     if options.format == "csv":
@@ -84,6 +88,15 @@ def export(make_env: MakeEnv, policy: Policy, options: ExportOptions) -> Exporte
     for path, text in zip(paths, texts):
         write_text(path, text)
     return Exported(paths, gait, notes)
+
+
+def _export_onnx(env: QuadrupedEnv, policy: Policy, path: Path) -> Exported:
+    from quadruped.export.onnx_model import model_of  # onnx is slow to import
+
+    model = model_of(env, policy)
+    with replacing(path) as scratch:
+        scratch.write_bytes(model.SerializeToString())
+    return Exported([path], None, ["Its metadata has READING_NAMES and JOINT_NAMES. Start its state at zeros."])
 
 
 def _require_free(paths: list[Path], servo_path: Path) -> None:
@@ -133,13 +146,12 @@ def _program_context(
     policy = blind.policy if options.open_loop else trained
     limits = env.task.limits_of(policy)
     program = program_of(policy, len(robot.joints), is_drivable=bool(limits))
-    imu_spans_rad = {} if options.open_loop else _imu_spans_rad(env)
     context: dict[str, Any] = {
         "program": program,
         "limits": None if isinstance(policy, CyclePolicy) else limits,  # a bare cycle obeys no command
         "robot": robot,
         "joints": len(robot.joints),
-        "imu_spans_rad": imu_spans_rad,
+        "readings": angles_alone(robot) if options.open_loop else readings_of(env, INSTEAD),
         "period_s": blind.period_s if options.open_loop else env.period_s,
         "cycle_rad": robot.angles_rad(blind.poses),
         "easing": None if limits else env.task.easing,  # the drive task's targets go to the servos as they are
@@ -153,17 +165,6 @@ def _program_context(
     actions = np.vstack([reach_of(policy, program, len(robot.joints)), blind.poses, robot.action_for(robot.stance_rad)])
     servos.require_room(robot.angles_rad(actions.min(axis=0)), robot.angles_rad(actions.max(axis=0)))
     return context | {"servos": list(servos.by_joint.values())}
-
-
-def _imu_spans_rad(env: QuadrupedEnv) -> dict[str, Any]:
-    """The readings that follow the joints' angles, each with its scale. Raises InputError if it observes others."""
-    names = [name for name in env.parts if name != "command" or not env.task.legs]
-    if names[:1] != ["angles"] or not set(names[1:]) <= set(IMU):
-        raise InputError(
-            f"An export reads the joints' angles, and then any of {', '.join(IMU)}. This gait observes "
-            f"{', '.join(names) or 'no angles'}. {INSTEAD}"
-        )
-    return {name: env.layout.parts[name].reach for name in names[1:]}
 
 
 def _sketch_context(robot: Robot, options: ExportOptions) -> dict[str, str]:

@@ -7,6 +7,7 @@ import numpy as np
 from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.cycle import CyclePolicy
 from quadruped.agents.policies import cycle_of
+from quadruped.agents.ppo.policy import FeedbackPolicy
 from quadruped.agents.protocol import Policy
 from quadruped.agents.spaces import BoxActions
 from quadruped.env import QuadrupedEnv
@@ -30,4 +31,6 @@ def open_loop_of(env: QuadrupedEnv, policy: Policy, is_cycle_alone: bool) -> Ope
 
 def _settled_cycle(env: QuadrupedEnv, policy: Policy) -> np.ndarray:
     actions = trace_trial(env, policy).each("action")
+    if isinstance(policy, FeedbackPolicy):
+        return actions[-len(policy.controller.gait.clock) :]
     return actions[-cycle_length(actions, env.period_s) :]

@@ -1,4 +1,4 @@
-"""A policy reduced to one of four small programs, which the templates know how to write."""
+"""A policy reduced to one of five small programs, which the templates know how to write."""
 
 import math
 from typing import Any
@@ -13,6 +13,8 @@ from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.cycle import MAX_ERROR_RAD, NO_HEADING, CyclePolicy
 from quadruped.agents.features.fixed import Grid, Linear
 from quadruped.agents.network import NetworkPolicy
+from quadruped.agents.ppo import controller as ppo
+from quadruped.agents.ppo.policy import FeedbackPolicy
 from quadruped.agents.protocol import Policy
 from quadruped.agents.tables import GreedyPolicy
 from quadruped.errors import InputError
@@ -24,7 +26,9 @@ INSTEAD = "Export its cycle of poses with --open-loop or --format csv."
 
 
 def program_of(policy: Policy, joints: int, is_drivable: bool) -> dict[str, Any]:
-    """A "cycle" of poses, a "network" of layers, a "table" with a pose for each cell, or a "driven" blend."""
+    """A "cycle" of poses, a "network" of layers, a "table" of poses, a "driven" blend, or a gait's "feedback"."""
+    if isinstance(policy, FeedbackPolicy):
+        return _feedback(policy)
     if isinstance(policy, DrivenPolicy):
         return _driven(policy)
     if isinstance(policy, CyclePolicy):
@@ -81,7 +85,7 @@ def reach_of(policy: Policy, program: dict[str, Any], joints: int) -> np.ndarray
     """Actions between which all of the program's lie."""
     if isinstance(policy, DrivenPolicy):
         return policy.extreme_actions()
-    if program["kind"] == "network":
+    if "layers" in program:
         return np.outer((-1, 1), np.ones(joints))
     poses = program["poses"]
     steered = (
@@ -122,4 +126,32 @@ def _driven(policy: DrivenPolicy) -> dict[str, Any]:
         "heading_gain_hz": senses.HEADING_GAIN_HZ,
         "heading_share": min(1.0, mixer.period_s / senses.HEADING_LAG_S),
         "most_correction": senses.MOST_CORRECTION,
+    }
+
+
+def _feedback(policy: FeedbackPolicy) -> dict[str, Any]:
+    controller, gait = policy.controller, policy.controller.gait
+    activations = [policy.hidden] * (len(policy.layers) - 1) + ["clip"]
+    return {
+        "kind": "feedback",
+        "layers": list(zip(policy.layers, activations)),
+        "stance": gait.stance,
+        "in_place": gait.in_place,
+        "strides": gait.strides,
+        "clock": gait.clock,
+        "scales": controller.scales,
+        "sensed": controller.sensed.tolist(),
+        "heading_index": controller.heading_index if controller.holds_heading else ppo.NOT_OBSERVED,
+        "turn_rate_index": controller.turn_rate_index if controller.holds_heading else ppo.NOT_OBSERVED,
+        "constants": {
+            "MOST_CHANGE": gait.period_s / gait.ramp_s,
+            "FADE_CHANGE": gait.period_s / gait.ramp_s / ppo.FADE_SHARE,
+            "NEGLIGIBLE": ppo.NEGLIGIBLE,
+            "MEMORY_SHARE": gait.period_s / ppo.MEMORY_S,
+            "MOST_OUTPUT": ppo.MOST_OUTPUT,
+            "SMOOTHING_SHARE": ppo.smoothing_share(gait),
+            "STEERING_PER_RAD": ppo.HEADING_GAIN_HZ / (gait.limits.turn_rad_s or 1.0),
+            "MOST_HEADING_ERROR_RAD": ppo.MOST_STEERING * gait.limits.turn_rad_s / ppo.HEADING_GAIN_HZ,
+            "STEERING_SHARE": gait.period_s / ppo.STEERING_LAG_S,
+        },
     }

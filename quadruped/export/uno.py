@@ -20,6 +20,8 @@ def sketch_bytes(program: dict[str, Any], joints: int, driver: str) -> int:
 def fit_notes(program: dict[str, Any], joints: int, driver: str) -> list[str]:
     """What to tell the user. Raises InputError if the policy's tables alone are too large."""
     tables = table_bytes(program)
+    if tables > FLASH_BYTES and "layers" in program:
+        return [f"Its network takes {tables:,} bytes. Use an ESP32, a Pico or an Uno R4: an Uno has {FLASH_BYTES:,}."]
     if tables > FLASH_BYTES:
         raise InputError(f"This policy's tables take {tables:,} bytes, and an Uno has {FLASH_BYTES:,}. {INSTEAD}")
     needed = sketch_bytes(program, joints, driver)

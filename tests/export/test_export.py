@@ -1,42 +1,19 @@
 import ast
 import csv
-import ctypes
 import itertools
 import runpy
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import need, saved, urdf_text
+from exports import Compiled, exported
+from helpers import saved, urdf_text
 
 import quadruped
 from quadruped.agents.network import NetworkPolicy
 
 pytestmark = pytest.mark.usefixtures("in_mujoco")
 
-HARNESS = """
-#include "gait.h"
-static GaitState state;
-static const char *names[] = GAIT_JOINT_NAMES;
-const char *name(int joint) { return names[joint]; }
-void reset(void) { gait_reset(&state); }
-void policy(const float *in, float *out) { gait_policy(&state, in, out); }
-void step(const float *in, float *out) { gait_step(&state, in, out); }
-void open_loop(const float *in, float *out) { (void)in; gait_open_loop_step(&state, out); }
-void servo(const float *in, float *out) {
-    GaitServo first = gait_servo(0);
-    out[0] = gait_pulse_us(&first, in[0]);
-    out[1] = gait_to_servo(0, in[0]);
-    out[2] = gait_from_servo(0, out[1]);
-}
-#ifdef GAIT_POSE_UP_M
-void pose(const float *in, float *out) { (void)out; gait_pose(&state, in[0], in[1], in[2], in[3]); }
-#endif
-#ifdef GAIT_FORWARD_M_S
-void drive(const float *in, float *out) { (void)out; gait_drive(&state, in[0], in[1], in[2]); }
-#endif
-"""
 EXPORTED = [
     ("actor-critic", {}),
     ("actor-critic", {"agent.actor": "grid", "agent.cuts": 2}),
@@ -52,27 +29,6 @@ EXPORTED = [
 @pytest.fixture(autouse=True)
 def _short_gait_tests(monkeypatch):
     monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 8.0)
-
-
-class Compiled:
-    def __init__(self, folder):
-        library = Path(folder, "gait.so").resolve()
-        strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
-        subprocess.run([need("gcc"), *strict, saved(HARNESS, f"{folder}/harness.c"), "-o", library, "-lm"], check=True)
-        self.library = ctypes.CDLL(library)
-        self.library.name.restype = ctypes.c_char_p
-        self.reset = self.library.reset
-
-    def __call__(self, values, function="policy"):
-        values, out = np.array(values, np.float32), np.zeros(8, np.float32)
-        getattr(self.library, function)(values.ctypes, out.ctypes)
-        return out
-
-
-def exported(cli, run):
-    cli("export", run, "--format", "c", "--out", "sketch")
-    cli("export", run, "--format", "python", "--out", "gait.py")
-    return Compiled("sketch"), runpy.run_path("gait.py")
 
 
 def assert_exports_match(cli, run, policy):
@@ -144,7 +100,7 @@ def test_a_driven_export_sends_what_the_simulated_servos_were_sent(imu, cli):
     command = limits.command_at((1, 0, 0))  # until it is driven
     for share in shares:
         for step in range(70):
-            sensed = [0.0] * 8 + [0.02, -0.004 * step, 0.9 + 0.002 * step][: 3 * imu]
+            sensed = [0.0] * 8 + [0.02, -0.004 * step, 0.901 + 0.002 * step][: 3 * imu]
             if sensed[-1] > 1:
                 sensed[-1] -= 2
             sent_rad = robot.angles_rad(run.policy(np.array([*sensed, *command])))
