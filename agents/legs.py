@@ -25,6 +25,7 @@ class Legs(Protocol):
     stance_action: np.ndarray
     leg_of_joints: np.ndarray
     can_sidestep: bool  # whether every foot can move sideways at the same height
+    splay: float  # how far a foot's only level way is off the line of travel: from 0 along it to 1 at 45 degrees
     is_balanced: bool  # whether its mass is the same on the left as on the right
     top_command: np.ndarray  # forward and sideways in m/s and turn in rad/s, beyond what any gait makes
 

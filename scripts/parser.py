@@ -12,7 +12,7 @@ from quadruped.errors import InputError
 from quadruped.paths import user_path
 
 BUNDLED = " or ".join(defaults.BUNDLED_ROBOTS)
-ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF or xacro file"
+ROBOT_HELP = f"{', '.join(defaults.BUNDLED_ROBOTS)}, or a URDF, xacro or MJCF file"
 MINUTES_HELP = f"default: {defaults.MINUTES:g}, or {defaults.CPG_MINUTES:g} for cpg; ppo has more on the drive task"
 MAX_PORT = 65_000  # which leaves some to go on to
 BENCHMARK_PARTS = (
@@ -133,6 +133,11 @@ def _new(parser: ArgumentParser) -> None:
     add("--shank", metavar="M", help="from the last axis to the tip of the foot")
     add("--mass", metavar="KG", help="of the whole robot (default: to suit its size and servos)")
     add("--servo", metavar="NAME", help="such as MG996R (default: one that suits its size)")
+    add("--hips", nargs=2, metavar=("LENGTH", "WIDTH"), help="between the front and rear hips, and the left and right")
+    add("--height", metavar="M", help="of the hips' axes above the floor, as it stands")
+    add("--offset", metavar="M", help="with three joints: sideways from the first axis to the thigh")
+    add("--knees", metavar="back|forward|inward|outward", help="the way that upright legs' knees point (default: back)")
+    add("--centre-of-mass", nargs="+", metavar="WAY M", help="from the body's middle, as in: back 20mm left 5mm")
 
 
 def _report(parser: ArgumentParser) -> None:

@@ -94,7 +94,26 @@ def first_guess(legs: Legs, axis: int, sign: float) -> Loop:
     """A small robot with quick servos could trot faster than the least cycle, at which a full stride rocks it."""
     trot = _trot(legs, axis, sign)
     held_back = min(1.0, (trot.cycle_s - _natural_cycle_s(legs)) / FULLY_HELD_BACK_S)
-    return trot._replace(stride=trot.stride * GENTLE_STRIDE**held_back, lift=trot.lift * GENTLE_LIFT**held_back)
+    trot = trot._replace(stride=trot.stride * GENTLE_STRIDE**held_back, lift=trot.lift * GENTLE_LIFT**held_back)
+    return _for_splayed_legs(trot, legs.splay, axis, sign)
+
+
+def _for_splayed_legs(trot: Loop, splay: float, axis: int, sign: float) -> Loop:
+    """Legs that point to the corners are swung out to the sides, where they stroke along the way, and lift more."""
+    splayed = trot._replace(lift=2.4 * trot.lift)
+    if axis == FORWARD:
+        splayed = splayed._replace(
+            cycle_s=1.11 * trot.cycle_s,
+            stride=1.38 * trot.stride,
+            duty=0.69,
+            ahead=-0.22 * sign,
+            reach=-0.28,
+            spread=0.28,
+            lift_off_speed=-0.7,
+            lift_time=1.29,
+            rear_lift=-0.36 * sign,
+        )
+    return Loop(*(np.array(trot) + splay * np.subtract(splayed, trot)).tolist())
 
 
 def _natural_cycle_s(legs: Legs) -> float:
@@ -137,7 +156,8 @@ def gentler(loop: Loop) -> Loop:
 
 
 def stepping_in_place(legs: Legs) -> Loop:
-    return _trot(legs, SIDEWAYS, 1.0)._replace(stride=0.0, lift=0.12)
+    trot = _trot(legs, SIDEWAYS, 1.0)._replace(stride=0.0, lift=0.12)
+    return _for_splayed_legs(trot, legs.splay, SIDEWAYS, 1.0)
 
 
 def loop_at(guess: Loop, point: np.ndarray, legs: Legs) -> Loop:

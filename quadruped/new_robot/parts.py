@@ -1,15 +1,15 @@
 """The links and joints of a robot with some measurements. Its zero pose is its stance."""
 
-import cmath
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from quadruped.errors import InputError
+from quadruped.new_robot.limbs import LIMBS_SHARE, foot_radius_m, limbs_of
 from quadruped.new_robot.measurements import Measurements
-from quadruped.robot.geometry import X, Y, Z
+from quadruped.robot.geometry import X, Y, Z, pose_of, rotation_from_rpy, transformed
 
 ROWS = {2: ("front", "rear"), 3: ("front", "middle", "rear"), 4: ("front", "second", "third", "rear")}
 SIDES = {"left": 1.0, "right": -1.0}
@@ -17,14 +17,7 @@ SERVO_DENSITY_KG_M3 = 1800.0
 # Lengths are in leg lengths.
 MOST_SERVO_SIDE = 0.2
 LIMB_THICKNESS = 0.075
-FOOT_RADIUS = 0.06
-COXA = 0.22  # the short first limb of a leg with three joints
-LIMBS_SHARE = 0.15  # of the mass that is not servos
-UPRIGHT_BEND_RAD = 1.4  # of the knee
-SLANT_RAD = 0.95  # of a sprawling shank below the level, if it has to lift the foot by itself
-STEEP_RAD = 1.35  # if not
-FAN_RAD = 0.5  # of the front and rear sprawling legs, if there are others between them
-LEAST_HEIGHT = 0.45  # of a sprawling robot's hips
+BALLAST_SHARE = 0.3  # of each side of the body
 
 
 class Block(NamedTuple):
@@ -70,18 +63,6 @@ class Hinge(NamedTuple):
     limits_rad: tuple[float, float]
 
 
-class Limb(NamedTuple):
-    """On the left side. The right is its mirror image."""
-
-    joint: str
-    link: str
-    axis: np.ndarray
-    rest_rad: float  # how far it is turned about that axis in the stance
-    limits_rad: tuple[float, float]  # from there
-    direction: np.ndarray  # in its own frame
-    length_m: float
-
-
 def trunk_of(robot: Measurements) -> Link:
     body_m = np.array(robot.body_m)
     frame_kg = (1 - LIMBS_SHARE) * (robot.mass_kg - robot.servos_kg)
@@ -96,13 +77,32 @@ def trunk_of(robot: Measurements) -> Link:
         Block(hip_m - np.sign(hip_m[1]) * 0.5 * side_m * Y, np.full(3, side_m), "servo", robot.servo.mass_kg)
         for _, hip_m, _ in _hips(robot)
     ]
-    return Link("trunk", [core, *plates, face, *eyes, *servos], [Block(np.zeros(3), body_m, "")])
+    cores = [core] if robot.centre_of_mass_m is None else [core._replace(mass_kg=0.0), _ballast(robot, core.mass_kg)]
+    return Link("trunk", [*cores, *plates, face, *eyes, *servos], [Block(np.zeros(3), body_m, "")])
+
+
+def _ballast(robot: Measurements, mass_kg: float) -> Block:
+    """The battery and the boards, where they put the whole robot's centre of mass as it was measured."""
+    assert robot.centre_of_mass_m is not None
+    poses = {"trunk": np.eye(4)}
+    legs_kg_m = np.zeros(3)
+    for hinge in hinges_of(robot):
+        poses[hinge.child.name] = pose = poses[hinge.parent] @ pose_of(rotation_from_rpy(hinge.rpy_rad), hinge.origin_m)
+        legs_kg_m += hinge.child.mass_kg * transformed(pose, hinge.child.centre_m)
+    place_m = (robot.mass_kg * robot.centre_of_mass_m - complex(*legs_kg_m[:2])) / mass_kg
+    centre_m, body_m = np.array([place_m.real, place_m.imag, 0.0]), np.array(robot.body_m)
+    if (np.abs(centre_m) > body_m / 2).any():
+        raise InputError(
+            "--centre-of-mass is so far off that the battery would have to be outside the body. It is the whole "
+            "robot's, from the body's middle: find it by balancing the robot on a pencil."
+        )
+    return Block(centre_m, np.minimum(BALLAST_SHARE * body_m, 1.05 * body_m - 2 * np.abs(centre_m)), "servo", mass_kg)
 
 
 def hinges_of(robot: Measurements) -> Iterator[Hinge]:
     """Leg by leg, from the hip outwards."""
     for leg, hip_m, frontness in _hips(robot):
-        limbs = _upright_limbs(robot) if robot.kind == "upright" else _sprawling_limbs(robot, frontness)
+        limbs = limbs_of(robot, frontness)
         point = np.array([1.0, np.sign(hip_m[1]), 1.0])  # the mirror, for points
         turn = point * np.sign(hip_m[1])  # and for axes
         parent, origin_m = "trunk", hip_m
@@ -123,52 +123,18 @@ def _hips(robot: Measurements) -> Iterator[tuple[str, np.ndarray, float]]:
     length_m, width_m, height_m = robot.body_m
     side_m = _servo_side_m(robot)
     rows = ROWS[robot.legs // 2]
+    along_m, across_m = robot.hips_m or (length_m - side_m, width_m + 1.2 * side_m)
     for row, frontness in zip(rows, np.linspace(1, -1, len(rows)).tolist()):
         for side, sign in SIDES.items():
-            hip_m = [
-                frontness * (length_m - side_m) / 2,
-                sign * (width_m + 1.2 * side_m) / 2,
-                min(0, (side_m - height_m) / 2),
-            ]
+            hip_m = [frontness * along_m / 2, sign * across_m / 2, min(0, (side_m - height_m) / 2)]
             yield f"{row}_{side}", np.array(hip_m), frontness
-
-
-def _upright_limbs(robot: Measurements) -> list[Limb]:
-    """The knee is behind. Its servo draws the centre of mass back, and the foot goes back as far."""
-    bend_rad = UPRIGHT_BEND_RAD
-    foot_m = robot.thigh_m + robot.shank_m * cmath.exp(1j * bend_rad)  # along the thigh, and ahead of it
-    knees_share = (
-        robot.legs * robot.servo.mass_kg + LIMBS_SHARE / 2 * (robot.mass_kg - robot.servos_kg)
-    ) / robot.mass_kg
-    lean_rad = cmath.phase(foot_m - knees_share * robot.thigh_m)
-    roll = Limb("roll", "shoulder", X, 0.0, (-0.6, 0.6), Y, COXA * robot.leg_m)
-    hip = Limb("hip", "thigh", Y, lean_rad, (-1.2, 1.2), -Z, robot.thigh_m)
-    knee = Limb("knee", "shank", Y, -bend_rad, (-1.1, 1.2), -Z, robot.shank_m)
-    return [roll, hip, knee][-robot.joints :]
-
-
-def _sprawling_limbs(robot: Measurements, frontness: float) -> list[Limb]:
-    fan_rad = -FAN_RAD * frontness * (robot.legs > 4)
-    if robot.joints == 2:
-        return [
-            Limb("swing", "thigh", Z, fan_rad, (-0.9, 0.9), Y, robot.thigh_m),
-            Limb("lift", "shank", X, -SLANT_RAD, (-0.5, 0.9), Y, robot.shank_m),
-        ]
-    # The thigh is level, unless the shank is too short to hold the body up.
-    missing_m = max(0.0, LEAST_HEIGHT * robot.leg_m - robot.shank_m * math.sin(STEEP_RAD))
-    droop_rad = math.asin(missing_m / robot.thigh_m)
-    return [
-        Limb("swing", "hip", Z, fan_rad, (-0.9, 0.9), Y, COXA * robot.leg_m),
-        Limb("lift", "thigh", X, -droop_rad, (-1.0, 1.2), Y, robot.thigh_m),
-        Limb("knee", "shank", X, droop_rad - STEEP_RAD, (-0.9, 1.0), Y, robot.shank_m),
-    ]
 
 
 def _limb_link(robot: Measurements, name: str, direction: np.ndarray, length_m: float, is_last: bool) -> Link:
     """A bar that ends in a foot, or in the servo of the next joint."""
-    foot_m = min(FOOT_RADIUS * robot.leg_m, length_m / 4)
-    bar_m = length_m - foot_m * is_last
-    all_limbs_m = robot.legs * robot.leg_m * (1 + COXA * (robot.joints - 2))
+    foot_m = foot_radius_m(robot)
+    bar_m = max(length_m - foot_m * is_last, LIMB_THICKNESS * robot.leg_m / 2)
+    all_limbs_m = robot.legs * (robot.leg_m + robot.offset_m)
     mass_kg = LIMBS_SHARE * (robot.mass_kg - robot.servos_kg) * length_m / all_limbs_m
     thickness_m = min(LIMB_THICKNESS * robot.leg_m, 1.25 * foot_m) if is_last else LIMB_THICKNESS * robot.leg_m
     bar = Block(
@@ -177,6 +143,6 @@ def _limb_link(robot: Measurements, name: str, direction: np.ndarray, length_m: 
     if is_last:
         foot = Block(bar_m * direction, foot_m, "rubber")
         return Link(name, [bar, foot], [bar, foot])
-    side_m = min(_servo_side_m(robot), length_m)
+    side_m = min(_servo_side_m(robot), max(length_m, robot.thigh_m))
     servo = Block((length_m - 0.3 * side_m) * direction, np.full(3, side_m), "servo", robot.servo.mass_kg)
     return Link(name, [bar, servo], [bar])

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from quadruped.physics import layout
-from quadruped.physics.parts import NOT_A_FOOT, Parts, corners_of, pieces_of
+from quadruped.physics.parts import DOWN, NOT_A_FOOT, Parts, corners_of, pieces_of
 from quadruped.physics.solids import COLUMNS, clearance_m, gap
 from quadruped.physics.terrain import Ground
 from quadruped.physics.track import Track
@@ -17,7 +17,6 @@ from quadruped.robot.model import Robot
 
 # numba compiles the kernels here anew only if this file changes. A test keeps this a digest of those that they use.
 KERNELS_DIGEST = "a57aa593"
-DOWN = 0.005  # leg lengths: a part this near to the ground is down
 FALLEN_TILT_RAD = math.radians(60)
 MOST_SOLIDS = 4096  # near one part
 # A foot's move is how far its lowest material point went over the ground. That is slip if it was down throughout.

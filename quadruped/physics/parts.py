@@ -10,7 +10,8 @@ from quadruped.robot.geometry import balls, bounds, unit
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 
-FOOT_REACH = 0.3  # leg lengths: what is this near to a leg's tip is its foot
+FOOT_REACH = 0.3  # leg lengths: what is this near to a leg's tip, or to where it stands on the floor, is its foot
+DOWN = 0.005  # leg lengths from the ground, within which a part is down
 NOT_A_FOOT = -1
 MOST_CORNERS_KEPT = 16  # of a piece that has been cut, before those inside it are looked for
 
@@ -62,9 +63,19 @@ def _foot_of(robot: Robot, body: int, hull: np.ndarray) -> tuple[int, np.ndarray
     for number, leg in enumerate(robot.legs):
         if body - 1 in leg.joints:
             poses = Kinematics(robot).body_poses(robot.stance_rad)
-            tip_m = (np.linalg.inv(poses[body]) @ poses[leg.foot_body] @ (*leg.tip_m, 1.0))[:3]
-            return number, np.linalg.norm(hull[:, :3] - tip_m, axis=1) - hull[:, 3] <= FOOT_REACH * robot.leg_length_m
+            soles = [(np.linalg.inv(poses[body]) @ poses[leg.foot_body] @ (*leg.tip_m, 1.0))[:3]]
+            if body == leg.foot_body:
+                soles += _down_in(poses[body], balls(robot.bodies[body].collisions), robot.leg_length_m).tolist()
+            gaps_m = np.linalg.norm(hull[:, None, :3] - np.array(soles), axis=2).min(axis=1)
+            return number, gaps_m - hull[:, 3] <= FOOT_REACH * robot.leg_length_m
     return NOT_A_FOOT, np.zeros(len(hull), bool)
+
+
+def _down_in(pose: np.ndarray, hull: np.ndarray, leg_length_m: float) -> np.ndarray:
+    """The points at which a body in this pose would rest on a floor."""
+    lowest_m = hull[:, :3] - np.outer(hull[:, 3], pose[2, :3])
+    heights_m = lowest_m @ pose[2, :3]
+    return np.asarray(lowest_m[heights_m <= heights_m.min() + DOWN * leg_length_m])
 
 
 def _cut(robot: Robot, body: int, hull: np.ndarray) -> Iterator[Piece]:

@@ -9,6 +9,7 @@ from quadruped.render.film import INK, captioned, font_of, tiled
 from quadruped.render.scene import forward_arrow, size_of
 from quadruped.robot.geometry import rotation_about, transformed, unit
 from quadruped.robot.kinematics import Kinematics, hips_m
+from quadruped.robot.limbs import limb_direction
 from quadruped.robot.model import Leg, Robot
 
 SIZE = (1100, 820)  # of each side's view
@@ -60,13 +61,7 @@ def _marks_m(robot: Robot, leg: Leg, number: int) -> np.ndarray:
     poses = kinematics.body_poses(pose_rad)
     pivot_m = poses[joint + 1, :3, 3]
     axis = kinematics.axes_in(poses)[joint]
-    # A limb points to the next joint that is well off its axis, or else to the foot.
-    ends_m = [
-        *(poses[later + 1, :3, 3] for later in leg.joints[number + 1 :]),
-        transformed(poses[leg.foot_body], leg.tip_m),
-    ]
-    across_m = [end_m - pivot_m - axis * ((end_m - pivot_m) @ axis) for end_m in ends_m]
-    limb = unit(next((way for way in across_m if np.linalg.norm(way) > 0.1 * leg.length_m), across_m[-1]))
+    limb = limb_direction(kinematics, pose_rad, leg, joint)
     arc = rotation_about(axis, np.linspace(0, ARC_RAD, 12)) @ limb
     return np.asarray(pivot_m + leg.length_m * np.vstack([np.zeros(3), ZERO_LENGTH * limb, ARC_RADIUS * arc]))
 
@@ -84,12 +79,15 @@ def _draw_marks(draw: ImageDraw.ImageDraw, pixels: np.ndarray, label: str, rgb: 
 
 
 def _draw_key(draw: ImageDraw.ImageDraw, robot: Robot, legs: list[Leg]) -> None:
-    lines = [("line: the limb at 0 rad    curved arrow: positive", INK)]
+    lines = [("line: the limb at 0    curved arrow: positive", INK)]
     for leg in legs:
         for number, joint in enumerate(leg.joints):
             name = " ".join(robot.joints[joint].name.split())[:40]
             lines.append(
-                (f"{joint + 1}  {name}, at {robot.stance_rad[joint]:z.2f}", JOINT_RGBS[number % len(JOINT_RGBS)])
+                (
+                    f"{joint + 1}  {name}, at {np.degrees(robot.stance_rad[joint]):z.0f} deg",
+                    JOINT_RGBS[number % len(JOINT_RGBS)],
+                )
             )
     for row, (text, rgb) in enumerate(lines):
         place = (20, 70 + 1.3 * TEXT_PIXELS * row)

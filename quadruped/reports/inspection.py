@@ -1,11 +1,13 @@
 """What `quadruped inspect` shows."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from quadruped.reports.terminal import print_table
 from quadruped.reports.verdict import NOT_STANDING
-from quadruped.robot.model import Robot
+from quadruped.robot.limbs import limb_angles, standing_heights_m
+from quadruped.robot.model import TO_CHECK, Robot
 from quadruped.robot.names import leg_names
 from quadruped.robot.statics import standing_shares
 
@@ -14,10 +16,14 @@ MOST_STEADY_SHARE = 0.35  # of stall; a trot stands on half the legs, and so nee
 
 def facts(robot: Robot) -> dict[str, Any]:
     """What `--json` prints."""
+    hips_m, belly_m = standing_heights_m(robot)
+    shares, limbs = standing_shares(robot), limb_angles(robot)
     return {
         "name": robot.name,
         "mass_kg": robot.mass_kg,
         "leg_length_m": robot.leg_length_m,
+        "standing_height_m": hips_m,
+        "clearance_m": belly_m,
         "stands": robot.stands,
         "forward": robot.forward,
         "up": robot.up,
@@ -26,18 +32,19 @@ def facts(robot: Robot) -> dict[str, Any]:
         "joints": [
             {
                 "name": joint.name,
-                "stance_rad": stance_rad,
-                "range_rad": [low_rad, high_rad],
+                "stance_rad": robot.stance_rad[index],
+                "limb_deg": limbs[index].degrees,
+                "limb_way": limbs[index].way,
+                "range_rad": [robot.low_rad[index], robot.high_rad[index]],
+                "wide_range_rad": [robot.wide_low_rad[index], robot.wide_high_rad[index]],
                 "limits_rad": joint.limits_rad or None,
                 "torque_nm": joint.torque_nm,
                 "speed_rad_s": joint.speed_rad_s,
                 "spin_up_s": joint.spin_up_s,
                 "drive_rad_s": joint.drive_rad_s,
-                "standing_share": share,
+                "standing_share": shares[index],
             }
-            for joint, stance_rad, low_rad, high_rad, share in zip(
-                robot.joints, robot.stance_rad, robot.low_rad, robot.high_rad, standing_shares(robot)
-            )
+            for index, joint in enumerate(robot.joints)
         ],
         "legs": [
             {
@@ -48,6 +55,7 @@ def facts(robot: Robot) -> dict[str, Any]:
             }
             for name, leg in zip(leg_names(robot), robot.legs)
         ],
+        "guesses": robot.guesses,
         "repairs": list(robot.repairs),
     }
 
@@ -57,28 +65,38 @@ def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
         f"{robot.name}: {robot.mass_kg:.3g} kg, {len(robot.legs)} legs of {robot.leg_length_m:.3f} m, "
         f"{len(robot.joints)} joints. Forward is {robot.forward}, up is {robot.up}, friction is {robot.friction:g}."
     )
-    shares = standing_shares(robot)
+    hips_m, belly_m = standing_heights_m(robot)
+    print(f"Standing, its hips are {1000 * hips_m:.0f} mm above the floor, and its belly {1000 * belly_m:.0f} mm.")
+    shares, limbs = standing_shares(robot), limb_angles(robot)
     print_table(
         [
             {
                 "leg": name if index == leg.joints[0] else "",
                 "joint": robot.joints[index].name,
-                "stance rad": f"{robot.stance_rad[index]:z.2f}",
-                "range rad": f"{robot.low_rad[index]:z.2f} to {robot.high_rad[index]:z.2f}",
+                "stance": _degrees(robot.stance_rad[index]),
+                "its limb then": str(limbs[index]),
+                "range": _degrees(robot.low_rad[index], robot.high_rad[index]),
+                "wide range": _degrees(robot.wide_low_rad[index], robot.wide_high_rad[index]),
                 "N m": robot.joints[index].torque_nm,
                 "rad/s": robot.joints[index].speed_rad_s,
-                "of stall to stand": f"{shares[index]:.0%}",
+                "to stand": f"{shares[index]:.0%}",
             }
             for name, leg in zip(leg_names(robot), robot.legs)
             for index in leg.joints
         ]
     )
-    print(
-        "\n- ".join(["Repairs and guesses:", *robot.repairs]) if robot.repairs else "Nothing was repaired or guessed."
-    )
+    print("Angles are in degrees. The default task uses the range, and cpg and ppo's drive task use the wide range.")
+    routine = [line for line in robot.repairs if not line.startswith(TO_CHECK)]
+    print("\n- ".join(["Routine repairs:", *routine]) if routine else "Nothing needed a repair.")
+    if robot.guesses:
+        print("\n! ".join(["\nCHECK these guesses, which decide how it walks:", *robot.guesses]), end="\n\n")
     print(standing(robot))
     for what, path in written.items():
         print(f"Wrote the {what} to {path}")
+
+
+def _degrees(*angles_rad: float) -> str:
+    return " to ".join(f"{math.degrees(angle_rad):z.0f}" for angle_rad in angles_rad)
 
 
 def standing(robot: Robot) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from quadruped.agents.limits import Limits
+from quadruped.reports.diagnosis import likely_cause
 from quadruped.run import Run
 from quadruped.runs.config import RunConfig
 from quadruped.runs.gait_test import TRIAL_S
@@ -25,7 +26,8 @@ def run_verdict(run: Run, result: GaitResult | MeanReturn) -> str:
         return f"Mean return without exploration: {result.mean_return:.4g}"
     has_own_task = run.config.env.has_own_task
     if not (run.config.reward or has_own_task):
-        return verdict(result)
+        cause = "" if result.walks else f" {likely_cause(run.robot, run.config, run.minutes, result)}"
+        return verdict(result) + cause
     if not run.has_reward:
         opening = f"It was trained on your reward; for its return, add --reward {run.config.reward}."
     elif has_own_task:

@@ -10,6 +10,7 @@ from quadruped.mirror import Mirror
 GRAVITY_M_S2 = 9.81
 SPIN_UP_S = 0.03  # of a typical hobby servo
 UNMEASURED_BULLET_RATE_FACTOR = 2  # which few robots need more than
+TO_CHECK = "CHECK: "  # begins those of a robot's repairs that are guesses which decide how it walks
 PLAIN_RGB = (0.62, 0.65, 0.70)
 
 ShapeKind = Literal["box", "sphere", "cylinder", "capsule", "mesh"]
@@ -124,6 +125,10 @@ class Robot(Mechanism):
     bullet_rate_factor: int = UNMEASURED_BULLET_RATE_FACTOR  # times that again, for a quick gait to keep its path
     stands: bool = False
     repairs: tuple[str, ...] = ()
+
+    @property
+    def guesses(self) -> list[str]:
+        return [line.removeprefix(TO_CHECK) for line in self.repairs if line.startswith(TO_CHECK)]
 
     def angles_rad(self, scaled: np.ndarray) -> np.ndarray:
         """Joint angles for values from -1 to 1."""

@@ -2,9 +2,24 @@
 
 import numpy as np
 
+from quadruped.errors import InputError
 from quadruped.robot.geometry import Z, transformed
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import GRAVITY_M_S2, Robot
+
+TOO_WEAK_SHARE = 0.8  # of its stall torque: a robot that needs this and does not stand has sagged under its weight
+
+
+def require_strong_enough(robot: Robot) -> None:
+    """Raises InputError for a robot that its servos cannot carry, since no training could help it."""
+    shares = standing_shares(robot)
+    if not robot.stands and shares.max() >= TOO_WEAK_SHARE:
+        joint = robot.joints[int(shares.argmax())]
+        raise InputError(
+            f"{robot.name} does not stand: at {robot.mass_kg:.3g} kg, '{joint.name}' needs {shares.max():.0%} of its "
+            f"{joint.torque_nm:.3g} N m. If those numbers are placeholders, give the real ones with "
+            "--set robot.torque=NM or robot.mass=KG. If they are real, it needs stronger servos."
+        )
 
 
 def standing_shares(robot: Robot) -> np.ndarray:

@@ -7,9 +7,9 @@ import numpy as np
 
 from quadruped.robot.geometry import balls, bounds, moved, pose_of, rotation_about, transformed, triangles
 from quadruped.robot.model import Body, Joint, Mechanism, Shape
+from quadruped.robot_files.description import HINGES, Description
 from quadruped.robot_files.meshes import convex_hull
 from quadruped.robot_files.notes import Notes
-from quadruped.robot_files.urdf import HINGES, Description
 
 LEAST_MASS_SHARE = 2e-4  # of the robot; a solver cannot move a body that weighs nothing
 LEAST_SIZE_SHARE = 0.1  # of a leg's length, for the inertia of a body with no shape

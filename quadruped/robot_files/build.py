@@ -11,9 +11,12 @@ from quadruped.robot.model import Mechanism, Robot
 from quadruped.robot_files import calibrate
 from quadruped.robot_files.bodies import joined, with_sound_inertia
 from quadruped.robot_files.bullet_rate import bullet_rate_factor
+from quadruped.robot_files.description import Description
+from quadruped.robot_files.expand_xacro import expand, uses_xacro
 from quadruped.robot_files.legs import leg_joint_names, refuse_linkages_and_bipeds, with_legs
-from quadruped.robot_files.masses import weighing, with_sound_masses
+from quadruped.robot_files.masses import weighing, with_sound_masses, with_twins_masses
 from quadruped.robot_files.mirror import find_mirror
+from quadruped.robot_files.mjcf import read_mjcf
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.orientation import upright
 from quadruped.robot_files.overrides import Overrides, by_joint
@@ -21,7 +24,8 @@ from quadruped.robot_files.servos import with_sound_servos, within_travel
 from quadruped.robot_files.side_parts import side_branches, wheels_on_legs
 from quadruped.robot_files.stance import candidate_stances
 from quadruped.robot_files.units import refuse_other_units, with_sound_sizes
-from quadruped.robot_files.urdf import Description, read_description
+from quadruped.robot_files.urdf import read_urdf
+from quadruped.robot_files.xmlfile import read_xml
 
 DEFAULT_FRICTION = 0.8
 FRICTIONS = (0.1, 1.0)  # what a foot can really have on a floor
@@ -35,7 +39,7 @@ def build_robot(path: Path, overrides: Overrides, engine: str) -> Robot:
     try:
         mechanism, forward, up = upright(_mechanism(description, overrides, notes), overrides, notes)
         mechanism = with_sound_servos(mechanism, overrides, notes)
-        stances = _stances(mechanism, overrides)
+        stances = _stances(mechanism, description, overrides)
         friction = overrides.friction or _friction(description, mechanism, notes)
         candidates = [
             Robot(
@@ -73,6 +77,19 @@ def build_robot(path: Path, overrides: Overrides, engine: str) -> Robot:
     return replace(robot, repairs=notes.lines())
 
 
+def read_description(path: Path, overrides: Overrides, notes: Notes) -> Description:
+    root = read_xml(path)
+    expanded = uses_xacro(root) or path.suffix == ".xacro"
+    if expanded:
+        root = expand(path, overrides)
+    for element in root.iter():  # some exporters put everything in a default namespace
+        if element.tag.startswith("{") and not element.prefix:
+            element.tag = element.tag.rpartition("}")[2]
+    if root.tag == "mujoco":
+        return read_mjcf(path, root, overrides, notes)
+    return read_urdf(path, root, expanded, overrides, notes)
+
+
 def _mechanism(description: Description, overrides: Overrides, notes: Notes) -> Mechanism:
     """The trunk and the legs, with sound masses."""
     movable = {c.joint.name: c for c in description.connections if c.kind not in ("fixed", "floating", "planar")}
@@ -92,20 +109,22 @@ def _mechanism(description: Description, overrides: Overrides, notes: Notes) -> 
     root = description.links.get(description.root)
     if description.root == "world" or (root and root.mass_kg == 0):
         notes.add("The root would pin the robot in place, so the base is freed", description.root)
-    mechanism = with_legs(with_sound_sizes(joined(description, leg_joints, held_rad), notes), notes)
+    mechanism = with_legs(with_sound_sizes(joined(description, leg_joints, held_rad), description, notes), notes)
     refuse_other_units(mechanism)
     refuse_linkages_and_bipeds(mechanism)
     for body in (mechanism.bodies[0], *(mechanism.bodies[leg.foot_body] for leg in mechanism.legs)):
         if not body.collisions:
-            raise InputError(f"the link '{body.name}' has no shape, so it cannot touch the ground. Add a <collision>.")
-    mechanism = with_sound_masses(mechanism, overrides.mass, notes)
+            raise InputError(
+                f"the link '{body.name}' has no shape, so it cannot touch the ground. Give it one that collides."
+            )
+    mechanism = with_sound_masses(with_twins_masses(mechanism, notes), overrides.mass, notes)
     bodies = [with_sound_inertia(body, mechanism.mass_kg, mechanism.leg_length_m, notes) for body in mechanism.bodies]
     mechanism = replace(mechanism, bodies=tuple(bodies))
     return weighing(mechanism, overrides.mass) if overrides.mass else mechanism
 
 
 def _first_look(description: Description, free: set[str], held_rad: Mapping[str, float]) -> Mechanism:
-    return with_legs(with_sound_sizes(joined(description, free, held_rad), Notes()), Notes())
+    return with_legs(with_sound_sizes(joined(description, free, held_rad), description, Notes()), Notes())
 
 
 def _friction(description: Description, mechanism: Mechanism, notes: Notes) -> float:
@@ -135,11 +154,12 @@ def _inside_limits(mechanism: Mechanism, index: int, setting: str, *angles_rad: 
     return np.clip(angles_rad, lower, upper).tolist()
 
 
-def _stances(mechanism: Mechanism, overrides: Overrides) -> list[tuple[np.ndarray, bool]]:
+def _stances(mechanism: Mechanism, description: Description, overrides: Overrides) -> list[tuple[np.ndarray, bool]]:
     names = mechanism.joint_names
     given = by_joint(overrides.stance, names)
     stances = []
-    for stance_rad, solved in candidate_stances(mechanism):
+    named_rad = [np.array([pose_rad[name] for name in names]) for pose_rad in description.poses_rad]
+    for stance_rad, solved in candidate_stances(mechanism, named_rad):
         for name, angle_rad in given.items():
             (stance_rad[names.index(name)],) = _inside_limits(mechanism, names.index(name), "stance", angle_rad)
         stances.append((stance_rad, solved and len(given) < len(names)))

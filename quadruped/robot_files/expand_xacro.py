@@ -16,7 +16,7 @@ PROGRAM = "quadruped.robot_files.xacro_program"
 
 
 def uses_xacro(root: etree._Element) -> bool:
-    return any("xacro" in element.tag for element in root.iter(etree.Element))
+    return any("xacro" in element.tag or element.tag == "macro" for element in root.iter(etree.Element))
 
 
 def expand(path: Path, overrides: Overrides) -> etree._Element:

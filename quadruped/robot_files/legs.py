@@ -10,9 +10,9 @@ from quadruped.robot.geometry import balls, unit
 from quadruped.robot.kinematics import Kinematics, hips_m, rest_pose_rad
 from quadruped.robot.model import Leg, Mechanism, Shape
 from quadruped.robot_files.bodies import made_solid
+from quadruped.robot_files.description import HINGES, Description
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.side_parts import TWIN_TOLERANCE, is_wheel
-from quadruped.robot_files.urdf import HINGES, Description
 
 MIN_LEGS = 4
 MAX_JOINTS = 48
@@ -69,12 +69,18 @@ def leg_joint_names(description: Description, mechanism: Mechanism) -> set[str]:
         legs = _level_with_most(mechanism, legs)
     names = {mechanism.joints[index].name for leg in legs for index in leg.joints}
     connections = [c for c in description.connections if c.joint.name in names]
-    if any(connection.kind == "spherical" for connection in connections) and len(legs) <= MIN_LEGS:
-        raise InputError(f"this looks like a humanoid, a biped with ball joints. {NEEDED}")
+    ball_joints = [connection.joint.name for connection in connections if connection.kind == "spherical"]
+    if ball_joints and len(legs) <= MIN_LEGS:
+        raise InputError(f"'{ball_joints[0]}' is a ball joint, as a humanoid or another biped has. {NEEDED}")
     if len(legs) < MIN_LEGS or any(is_wheel(mechanism, leg.joints[-1]) for leg in legs):
         raise InputError(f"{_what_it_is(mechanism, len(legs))}. {NEEDED}")
     for connection in connections:
         name = connection.joint.name
+        if name in description.couplings:
+            raise InputError(
+                f"the leg joint '{name}' is moved by {description.couplings[name]}, but each leg must be one chain of "
+                "hinges, each with its own servo. Remove that, and give the joint an actuator."
+            )
         if connection.kind not in HINGES or connection.mimics in names:  # one that mimics a crank has its servo there
             fault = f"mimics '{connection.mimics}'" if connection.mimics in names else f"is {connection.kind}"
             raise InputError(

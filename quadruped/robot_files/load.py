@@ -29,13 +29,13 @@ def robot_file(robot: str | os.PathLike[str]) -> Path:
     path = user_path(robot)
     if not os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it is false for a name that is too long
         raise InputError(
-            f"There is no robot file '{robot}'. Give a .urdf or .xacro file, or one of: {', '.join(BUNDLED)}."
+            f"There is no robot file '{robot}'. Give a URDF, xacro or MJCF file, or one of: {', '.join(BUNDLED)}."
         )
     return path
 
 
 def load_robot(robot: RobotLike = defaults.ROBOT, settings: Mapping[str, Any] | None = None) -> Robot:
-    """A bundled robot by name, or the robot in a URDF or xacro file, with any `robot.*` settings."""
+    """A bundled robot by name, or the robot in a URDF, xacro or MJCF file, with any `robot.*` settings."""
     if isinstance(robot, Robot):
         if settings:
             raise InputError("robot.* settings apply to a robot file. This robot is already resolved.")

@@ -26,7 +26,7 @@ def with_sound_masses(mechanism: Mechanism, given_kg: float | None, notes: Notes
         if mechanism.mass_kg <= 0:
             raise InputError("no link has a mass. Weigh the robot, and add --set robot.mass=KG")
         if fault:
-            notes.add(f"The masses cannot be real: {fault}. {_remedy(mechanism, volume_m3)}")
+            notes.guess(f"The masses cannot be real: {fault}. {_remedy(mechanism, volume_m3)}")
         return mechanism
     if impossible := _fault(given_kg, volume_m3):
         raise InputError(
@@ -37,6 +37,20 @@ def with_sound_masses(mechanism: Mechanism, given_kg: float | None, notes: Notes
         return mechanism
     notes.add("The file's masses cannot be real, so robot.mass is spread over the links by their volume")
     bodies = [_filled(body, given_kg * part_m3 / volume_m3) for body, part_m3 in zip(mechanism.bodies, volumes_m3)]
+    return replace(mechanism, bodies=tuple(bodies))
+
+
+def with_twins_masses(mechanism: Mechanism, notes: Notes) -> Mechanism:
+    """A part of a leg that weighs nothing takes the mass that the same part has in other legs."""
+    bodies = list(mechanism.bodies)
+    for leg in mechanism.legs:
+        alike = [other.joints for other in mechanism.legs if len(other.joints) == len(leg.joints)]
+        for joint, twins in zip(leg.joints, zip(*alike)):
+            body = mechanism.bodies[joint + 1]
+            masses_kg = [mass_kg for twin in twins if (mass_kg := mechanism.bodies[twin + 1].mass_kg)]
+            if masses_kg and not body.mass_kg and (body.collisions or body.visuals):
+                notes.add("These have no mass, and take that of the same part in the other legs", body.name)
+                bodies[joint + 1] = _filled(body, float(np.median(masses_kg)))
     return replace(mechanism, bodies=tuple(bodies))
 
 

@@ -93,7 +93,7 @@ def find_forward(mechanism: Mechanism, up: np.ndarray, notes: Notes) -> np.ndarr
     if abs(line @ named) > 0.3:
         return level(line * np.sign(line @ named))
     forward = level(_preferred(line))
-    notes.add(f"Forward is a guess, {axis_name(forward)}: no name tells front from rear (set robot.forward)")
+    notes.guess(f"Forward is a guess, {axis_name(forward)}: no name tells front from rear (set robot.forward)")
     return forward
 
 

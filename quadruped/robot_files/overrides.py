@@ -87,8 +87,8 @@ class Overrides(Settings):
 
 
 def settings_path(robot_file: Path) -> Path:
-    stem = robot_file.name.removesuffix(".xacro").removesuffix(".urdf")
-    return robot_file.with_name(stem + SUFFIX)
+    stem = robot_file.name.removesuffix(".xacro").removesuffix(".urdf").removesuffix(".mjcf")
+    return robot_file.with_name(stem.removesuffix(".xml") + SUFFIX)
 
 
 def read_overrides(robot_file: Path, given: Mapping[str, Any]) -> Overrides:

@@ -17,8 +17,7 @@ ESTIMATED_TORQUE = 0.5
 MAX_BELIEVABLE_TORQUE = 10.0
 ESTIMATED_SPEED = 1.0  # radians in the legs' pendulum time
 MAX_BELIEVABLE_SPEED_RAD_S = 70.0
-SLOW_RAD_S = 1.0
-PLACEHOLDER_TORQUE_NM = 1000.0
+SLOW_RAD_S = 2.0  # no leg's servo is slower, so in a file such a speed is a placeholder
 DAMPING_STEP_S = 1 / 60  # damping is applied once a step, and must not reverse a link within one
 
 
@@ -90,18 +89,15 @@ def _believable_torque_nm(mechanism: Mechanism, joint: Joint, notes: Notes) -> f
     if _is_believable(mechanism, joint.torque_nm):
         return joint.torque_nm
     guess_nm = ESTIMATED_TORQUE * _unit_nm(mechanism)
-    notes.add(f"Torque was missing or absurd; the guess is {guess_nm:.3g} N m (set robot.torque)", joint.name)
+    notes.guess(f"Torque was missing or absurd; the guess is {guess_nm:.3g} N m (set robot.torque)", joint.name)
     return guess_nm
 
 
 def _believable_speed_rad_s(mechanism: Mechanism, joint: Joint, notes: Notes) -> float:
-    # Tutorials' effort="1000" velocity="0.5" is copied from file to file.
-    is_torque_real = _is_believable(mechanism, joint.torque_nm) and joint.torque_nm < PLACEHOLDER_TORQUE_NM
-    is_placeholder = joint.speed_rad_s <= SLOW_RAD_S and not is_torque_real
-    if 0 < joint.speed_rad_s <= MAX_BELIEVABLE_SPEED_RAD_S and not is_placeholder:
+    if SLOW_RAD_S <= joint.speed_rad_s <= MAX_BELIEVABLE_SPEED_RAD_S:
         return joint.speed_rad_s
     guess_rad_s = ESTIMATED_SPEED / mechanism.pendulum_time_s
-    notes.add(
+    notes.guess(
         f"Speed was missing, absurd or a placeholder; the guess is {guess_rad_s:.3g} rad/s (set robot.speed)",
         joint.name,
     )

@@ -1,20 +1,19 @@
 """The shapes of a URDF's links."""
 
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
 from quadruped.robot.geometry import X, rotation_about
 from quadruped.robot.model import PLAIN_RGB, Shape, ShapeKind
 from quadruped.robot_files import meshes
+from quadruped.robot_files.description import MAX_SHAPES
 from quadruped.robot_files.elements import Element, Reader
-from quadruped.robot_files.locate import Locator
+from quadruped.robot_files.mesh_files import MeshFiles, MissingMeshError, note_shapeless, note_undrawn
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.overrides import Overrides
 
-MAX_SHAPES = 5000
-WHERE = "put meshes near the robot file, or name their package with --set robot.packages.NAME=FOLDER"
 Y_UP_TO_Z_UP = rotation_about(X, np.pi / 2)
 DIMENSIONS: dict[ShapeKind, tuple[tuple[str, int], ...]] = {
     "box": (("size", 3),),
@@ -24,20 +23,13 @@ DIMENSIONS: dict[ShapeKind, tuple[tuple[str, int], ...]] = {
 }
 
 
-class MissingMeshError(meshes.MeshError):
-    def __init__(self, reference: str) -> None:
-        super().__init__(f"{reference} was not found; {WHERE}")
-        self.name = PureWindowsPath(reference).name  # which splits at either slash
-
-
 class ShapeReader:
     def __init__(self, reader: Reader, root: Element, overrides: Overrides, notes: Notes) -> None:
         self.reader, self.notes = reader, notes
         self.mesh_scale = overrides.scale * overrides.mesh_scale
         self.glb_up = overrides.glb_up
-        self.locator = Locator(reader.path, overrides.packages)
+        self.mesh_files = MeshFiles(reader.path, overrides)
         self.colours = {m.get("name"): m.find("color") for m in root.iter("material") if m.find("color") is not None}
-        self._files: dict[Path, meshes.Mesh] = {}
         self._reduced: dict[tuple[Path, str], meshes.Mesh] = {}
         if len(root.findall("link/visual")) + len(root.findall("link/collision")) > MAX_SHAPES:
             raise reader.refuse(root, f"a robot may have {MAX_SHAPES} shapes at most. Merge some.")
@@ -50,14 +42,11 @@ class ShapeReader:
                 shape = self._shape(element, role)
             except meshes.MeshError as error:
                 if is_accessory and isinstance(error, MissingMeshError):
-                    self.notes.add("An accessory's mesh was not found, so it weighs but has no shape", link.get("name"))
+                    note_shapeless(link.get("name"), self.notes)
                     return ()
                 if role == "collision":
                     raise self.reader.refuse(element, f"the collision mesh {error}.") from None
-                if isinstance(error, MissingMeshError):
-                    self.notes.add(f"Drawn plainly, because these visual meshes were not found ({WHERE})", error.name)
-                else:
-                    self.notes.add("Drawn plainly, because a visual mesh cannot be used", str(error))
+                note_undrawn(error, self.notes)
                 return ()
             if shape is not None:
                 found.append(replace(shape, rgb=self._colour(element)))
@@ -70,8 +59,10 @@ class ShapeReader:
             return None
         form = geometry[0]
         if form.tag == "mesh":
-            vertices, faces = self._mesh(form, role)
+            path = self.mesh_files.find(self.reader.text(form, "filename"))
+            vertices, faces = self._mesh(path, role)
             stretch = self.reader.vector(form, "scale", (1, 1, 1)) * self.mesh_scale
+            self.mesh_files.note_size(path, vertices * stretch)
             return Shape("mesh", pose, (), vertices * stretch, faces) if stretch.all() else None
         if form.tag not in DIMENSIONS:
             raise self.reader.refuse(form, f"<{form.tag}> is no shape. Use mesh, {', '.join(DIMENSIONS)}.")
@@ -81,24 +72,9 @@ class ShapeReader:
         # Exporters mark frames with shapes of no size.
         return Shape(form.tag, pose, tuple(np.maximum(size * self.reader.scale, 1e-5).tolist())) if size.any() else None
 
-    def _mesh(self, form: Element, role: str) -> meshes.Mesh:
-        reference = self.reader.text(form, "filename")
-        path = self.locator.find(reference)
-        if path is None:
-            raise MissingMeshError(reference)
-        if not self.locator.may_read_mesh(path):
-            raise meshes.MeshError(f"{reference} is outside the robot's package; {WHERE}")
-        if path not in self._files:
-            try:
-                self._files[path] = meshes.read_mesh(path)
-            except (meshes.MeshError, OSError) as error:
-                raise meshes.MeshError(f"{path.name} {error}; replace that file") from None
-            if sum(len(faces) for _, faces in self._files.values()) > meshes.MAX_TRIANGLES:
-                raise self.reader.refuse(
-                    form, f"the meshes have over {meshes.MAX_TRIANGLES:,} triangles. Export coarser ones."
-                )
+    def _mesh(self, path: Path, role: str) -> meshes.Mesh:
         if (path, role) not in self._reduced:
-            vertices, faces = self._files[path]
+            vertices, faces = self.mesh_files.read(path)
             if path.suffix.lower() == ".glb" and self.glb_up == "+y":
                 self.notes.add("GLB meshes are read with Y up, as RViz does; if parts lie askew, set robot.glb_up=z")
                 vertices = vertices @ Y_UP_TO_Z_UP.T

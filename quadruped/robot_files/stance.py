@@ -1,6 +1,6 @@
 """Poses in which a robot may be able to stand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from quadruped.robot_files.orientation import sprawls
 # Lengths are shares of a leg's length.
 UPRIGHT_HEIGHTS = (0.65, 0.75, 0.85)
 SPRAWLING_SHANK_TILTS_RAD = (0.15, 0.5, 0.9)  # from the vertical
+PEG_TILTS_RAD = (0.65, 0.45, 0.9)  # likewise, for a shank that must lift the foot by itself
+LEAST_LIFT = 0.3  # of such a shank's length, for a radian of its joint
 SPLAY = 0.2  # feet this far outside the hips, where a joint allows it, resist rolling over
 MAX_DRAWN_EXTENSION = 0.92  # a straighter leg has no travel left to lift its foot with
 LEVEL_TOLERANCE = 0.03
@@ -26,14 +28,16 @@ BALANCING_ROUNDS = 3
 BALANCE_TOLERANCE = 0.02
 
 
-def candidate_stances(mechanism: Mechanism) -> Iterator[tuple[np.ndarray, bool]]:
-    """Stances, the likeliest first, each with whether it was solved for or is the file's zero pose."""
+def candidate_stances(mechanism: Mechanism, named_rad: Sequence[np.ndarray]) -> Iterator[tuple[np.ndarray, bool]]:
+    """Stances, the likeliest first, each with whether it was solved for or is the file's: a named pose, or zero."""
     kinematics = Kinematics(mechanism)
     sprawling = sprawls(mechanism, Z)
+    yield from ((pose_rad, False) for pose_rad in named_rad if _is_drawn_standing(kinematics, pose_rad, sprawling))
     swung_rad = _swings_outward(mechanism, np.zeros(len(mechanism.joints)))
     if _is_drawn_standing(kinematics, swung_rad, sprawling):
         yield swung_rad, bool(swung_rad.any())
-    for amount in SPRAWLING_SHANK_TILTS_RAD if sprawling else UPRIGHT_HEIGHTS:
+    tilts_rad = SPRAWLING_SHANK_TILTS_RAD if len(mechanism.legs[0].joints) > 2 else PEG_TILTS_RAD
+    for amount in tilts_rad if sprawling else UPRIGHT_HEIGHTS:
         targets_m = _sprawling_feet(kinematics, amount) if sprawling else _upright_feet(kinematics, amount)
         yield _reach(kinematics, targets_m), True
 
@@ -54,9 +58,17 @@ def _is_drawn_standing(kinematics: Kinematics, pose_rad: np.ndarray, sprawling: 
     spans_m = kinematics.feet_m(pose_rad) - thighs_m
     is_bent = np.linalg.norm(spans_m, axis=1).max() < MAX_DRAWN_EXTENSION * length_m
     is_over_its_feet = abs(spans_m[:, 0].mean()) < 0.2 * length_m
-    return bool(
-        can_move_both_ways and are_feet_level and is_rest_clear and (sprawling or (is_bent and is_over_its_feet))
-    )
+    can_step = _can_lift(kinematics, pose_rad) if sprawling else is_bent and is_over_its_feet
+    return bool(can_move_both_ways and are_feet_level and is_rest_clear and can_step)
+
+
+def _can_lift(kinematics: Kinematics, pose_rad: np.ndarray) -> bool:
+    """A peg that hangs straight below its joint only slides when that turns."""
+    poses = kinematics.body_poses(pose_rad)
+    arms_m = kinematics.feet_in(poses)[kinematics.leg_of_joints] - poses[1:, :3, 3]
+    rises_m = np.abs(np.cross(kinematics.axes_in(poses), arms_m)[:, 2])
+    legs = kinematics.mechanism.legs
+    return all(rises_m[list(leg.joints)].max() >= LEAST_LIFT * np.linalg.norm(leg.tip_m) for leg in legs)
 
 
 def _unfolded(mechanism: Mechanism) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A URDF or xacro file as a checked tree of links."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,52 +8,21 @@ import numpy as np
 from quadruped.errors import InputError
 from quadruped.robot.geometry import unit
 from quadruped.robot.model import SPIN_UP_S, Body, Joint
+from quadruped.robot_files.description import HINGES, MAX_LINKS, Connection, Description, accessories_of
 from quadruped.robot_files.elements import Element, Reader
-from quadruped.robot_files.expand_xacro import expand, uses_xacro
 from quadruped.robot_files.notes import Notes
 from quadruped.robot_files.overrides import SPIN_UPS_S, Overrides
 from quadruped.robot_files.shapes import ShapeReader
-from quadruped.robot_files.xmlfile import read_xml
 
-MAX_LINKS = 1000
-MAX_ACCESSORY_SHARE = 0.1  # of the robot's mass
-HINGES = ("revolute", "continuous")
 JOINT_TYPES = (*HINGES, "fixed", "prismatic", "floating", "planar", "spherical")
-OTHER_FORMATS = {"mujoco": "a MuJoCo (MJCF) model", "sdf": "a Gazebo (SDF) model", "COLLADA": "a mesh"}
+OTHER_FORMATS = {"sdf": "a Gazebo (SDF) model", "COLLADA": "a mesh"}
 INERTIA_ENTRIES = (("ixx", "ixy", "ixz"), ("ixy", "iyy", "iyz"), ("ixz", "iyz", "izz"))
 
 
-@dataclass(frozen=True)
-class Connection:
-    """A <joint>. Its `joint.parent` means nothing until links have become bodies."""
-
-    kind: str
-    parent: str
-    child: str
-    joint: Joint
-    mimics: str
-
-
-@dataclass(frozen=True)
-class Description:
-    name: str
-    root: str
-    links: dict[str, Body]
-    connections: list[Connection]  # depth first from the root
-    friction: dict[str, float]  # by link
-
-
-def read_description(path: Path, overrides: Overrides, notes: Notes) -> Description:
-    root = read_xml(path)
-    expanded = uses_xacro(root) or path.suffix == ".xacro"
-    if expanded:
-        root = expand(path, overrides)
-    for element in root.iter():  # some exporters put everything in a default namespace
-        if element.tag.startswith("{") and not element.prefix:
-            element.tag = element.tag.rpartition("}")[2]
+def read_urdf(path: Path, root: Element, expanded: bool, overrides: Overrides, notes: Notes) -> Description:
     if root.tag != "robot":
         what = OTHER_FORMATS.get(root.tag, f"an XML file of <{root.tag}>")
-        raise InputError(f"{path}: this is {what}, not a URDF. Export the robot as URDF.")
+        raise InputError(f"{path}: this is {what}, and neither URDF nor MJCF. Export the robot as one of those.")
     reader = Reader(path, root, expanded, overrides.scale)
     link_elements, joint_elements = _by_name(reader, root, "link"), _by_name(reader, root, "joint")
     if not link_elements:
@@ -62,7 +31,7 @@ def read_description(path: Path, overrides: Overrides, notes: Notes) -> Descript
     base, connections = _as_tree(reader, connections, link_elements, joint_elements)
     shapes = ShapeReader(reader, root, overrides, notes)
     links = {name: _link(reader, element, notes) for name, element in link_elements.items()}
-    accessories = _accessories(base, connections, links)
+    accessories = accessories_of(base, connections, links)
     for name, element in link_elements.items():
         collisions, visuals = (shapes.shapes(element, role, name in accessories) for role in ("collision", "visual"))
         links[name] = replace(links[name], collisions=collisions, visuals=visuals or collisions)
@@ -71,7 +40,7 @@ def read_description(path: Path, overrides: Overrides, notes: Notes) -> Descript
     if reader.has_extra_zeros:
         notes.add("A trailing zero was dropped from a list that had a number too many")
     name = root.get("name", "").strip() or path.name.split(".")[0]
-    return Description(name, base, links, connections, _friction(reader, root))
+    return Description(name, base, links, connections, _friction(reader, root), shapes.mesh_files.sizes_m)
 
 
 def _by_name(reader: Reader, root: Element, tag: str) -> dict[str, Element]:
@@ -100,20 +69,6 @@ def _link(reader: Reader, element: Element, notes: Notes) -> Body:
         inertia = np.array([[reader.number(moments, entry) for entry in row] for row in INERTIA_ENTRIES])
         inertia = frame[:3, :3] @ inertia @ frame[:3, :3].T * reader.scale**2 * (mass_kg > 0)
     return Body(name, mass_kg, frame[:3, 3], inertia, (), ())
-
-
-def _accessories(root: str, connections: list[Connection], links: dict[str, Body]) -> set[str]:
-    """Light parts fixed to the trunk that carry no leg, such as a camera from another package."""
-    fixed = {root}
-    for connection in connections:
-        if connection.kind == "fixed" and connection.parent in fixed:
-            fixed.add(connection.child)
-    structure = {root} | links.keys() - fixed
-    for connection in reversed(connections):
-        if connection.child in structure:
-            structure.add(connection.parent)
-    light_kg = MAX_ACCESSORY_SHARE * sum(link.mass_kg for link in links.values())
-    return {name for name in links.keys() - structure if links[name].mass_kg < light_kg}
 
 
 def _connection(reader: Reader, element: Element, links: dict[str, Element]) -> Connection:

@@ -26,6 +26,13 @@ PACKAGE_MARK = "/package://"  # stands for $(find ...); the slash keeps xacro fr
 FOLDER_AND_PATTERN = re.compile(r"([^*?[]*/)?([^/]*[*?[].*)")
 MAX_MEMORY_BYTES = 4 * 2**30
 MAX_MESSAGE_LETTERS = 700
+ONCE_UNPREFIXED = {"macro", "property", "include", "insert_block", "if", "unless", "arg"}
+FOREIGN_SECTIONS = {"gazebo", "transmission", "ros2_control", "mujoco"}
+URDF_TAGS = {
+    *("robot", "link", "joint", "inertial", "mass", "inertia", "origin", "visual", "collision", "geometry", "contact"),
+    *("box", "cylinder", "sphere", "capsule", "mesh", "material", "color", "texture", "sensor", *FOREIGN_SECTIONS),
+    *("parent", "child", "axis", "limit", "dynamics", "mimic", "calibration", "safety_controller"),
+}
 NAME_ITS_PACKAGE = "Name the package's folder with --set robot.packages.NAME=FOLDER."
 
 
@@ -37,6 +44,7 @@ class Expansion:
         self._locator = Locator(path, packages)
         self._sources: dict[Path, etree._Element] = {}
         self._load_yaml = xacro.load_yaml
+        self._handle_macro_call = xacro.handle_macro_call
 
     def run(self, arguments: dict[str, str]) -> bytes:
         os.environ.clear()
@@ -45,6 +53,7 @@ class Expansion:
         xacro.parse = self._parse
         xacro.get_include_files = self._included
         xacro.load_yaml = self._yaml
+        xacro.handle_macro_call = self._call
         xacro._global_symbols = expressions.harmless_symbols()
         substitution_args._eval_find = substitution_args._eval_dict["find"] = lambda name: PACKAGE_MARK + name
         # These hide the builtin from both modules.
@@ -91,7 +100,16 @@ class Expansion:
         for prefix in prefixes - set(root.nsmap):
             if prefix.isidentifier():  # used but never declared, which minidom would refuse
                 root.set(f"XMLNS_{prefix}", prefix)
-        return minidom.parseString(etree.tostring(root).replace(b" XMLNS_", b" xmlns:"))
+        document = minidom.parseString(etree.tostring(root).replace(b" XMLNS_", b" xmlns:"))
+        for element in document.getElementsByTagName("*"):
+            if element.tagName in ONCE_UNPREFIXED:
+                _add_prefix(element)
+        return document
+
+    def _call(self, element: minidom.Element, macros: Any, symbols: Any) -> Any:
+        if element.tagName in macros and element.tagName not in URDF_TAGS:
+            _add_prefix(element)
+        return self._handle_macro_call(element, macros, symbols)
 
     def _evaluate(self, expression: str, names: Any) -> Any:
         try:
@@ -108,6 +126,15 @@ class Expansion:
                 if any(f"{opening}{expression}" in text for text in texts for opening in ("${", "$(eval ")):
                     return f"{path.name}, line {element.sourceline}"
         return Path(xacro.filestack[-1]).name
+
+
+def _add_prefix(element: minidom.Element) -> None:
+    """Older xacro needed none. What is meant for Gazebo or a controller has tags of its own, and keeps them."""
+    ancestor: Any = element.parentNode
+    while ancestor and ancestor.nodeName not in FOREIGN_SECTIONS:
+        ancestor = ancestor.parentNode
+    if not ancestor:
+        element.tagName = element.nodeName = f"xacro:{element.tagName}"
 
 
 def _as_written(reference: str) -> str:

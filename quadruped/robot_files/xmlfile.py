@@ -23,7 +23,7 @@ COMMENT = re.compile(rb"<!--.*?(-->|\Z)", re.DOTALL)
 # .NET writes this label into files that are saved as UTF-8. In real UTF-16, these bytes do not occur.
 FALSE_UTF_16 = re.compile(rb""" encoding=["']utf-16["']""", re.IGNORECASE)
 NO_ENTITIES = "XML entities are not read. Write their values out, or use xacro."
-PADDING = re.compile(rb"</robot>[\s\0\x1a]+\Z")
+PADDING = re.compile(rb"(</robot>|</mujoco>)[\s\0\x1a]+\Z")
 
 
 def read_xml(path: Path) -> etree._Element:
@@ -38,7 +38,7 @@ def read_xml(path: Path) -> etree._Element:
 def parse_xml(data: bytes, path: Path) -> etree._Element:
     # Rows of hyphens in comments would fill the error log. Line numbers are kept.
     data = COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), data)
-    data = PADDING.sub(b"</robot>", data)
+    data = PADDING.sub(rb"\1", data)
     if b"<!ENTITY" in data:
         raise InputError(f"{path}: {NO_ENTITIES}")
     data = FALSE_UTF_16.sub(b"", data, count=1)
@@ -50,7 +50,7 @@ def parse_xml(data: bytes, path: Path) -> etree._Element:
     except etree.XMLSyntaxError:
         root = None
     if root is None:
-        raise InputError(f"{path}: this is not an XML file. Give a URDF or xacro file.")
+        raise InputError(f"{path}: this is not an XML file. Give a URDF, xacro or MJCF file.")
     if root.getroottree().docinfo.doctype and root.getroottree().docinfo.internalDTD.entities():  # in UTF-16
         raise InputError(f"{path}: {NO_ENTITIES}")
     for count, error in enumerate(parser.error_log, 1):

@@ -12,6 +12,7 @@ from quadruped.agents.registry import code_name
 from quadruped.errors import InputError
 from quadruped.physics import is_installed
 from quadruped.robot.model import Robot
+from quadruped.robot.statics import require_strong_enough
 from quadruped.robot_files.load import BUNDLED, RobotLike, load_robot
 from quadruped.robot_files.other_body import other_body
 from quadruped.runs.agent_defaults import suited_settings
@@ -64,7 +65,12 @@ class Request:
 
     def problem(self) -> Problem:
         """It loads the robot, and imports the user's reward."""
-        return problem_of(self.config, self._load_robot, reward_function(self.reward or self.config.reward), self.task)
+        problem = problem_of(
+            self.config, self._load_robot, reward_function(self.reward or self.config.reward), self.task
+        )
+        if problem.robot and not self.resumed:
+            require_strong_enough(problem.robot)
+        return problem
 
     def _load_robot(self) -> Robot:
         if self.resumed:

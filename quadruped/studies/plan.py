@@ -11,6 +11,7 @@ from typing import Any
 from quadruped.agents.registry import setting_names
 from quadruped.errors import InputError
 from quadruped.robot.model import Robot
+from quadruped.robot.statics import require_strong_enough
 from quadruped.robot_files.load import BUNDLED, load_robot
 from quadruped.runs.agent_defaults import suited_settings
 from quadruped.runs.config import RunConfig, with_paths_from
@@ -87,6 +88,7 @@ def _cells(study: Study, robots_folder: Path) -> list[Job]:
         key = json.dumps(config.robot, sort_keys=True)
         if key not in bodies:
             bodies[key] = load_robot(config.robot_file, config.settings_of("robot"))
+            require_strong_enough(bodies[key])
         robot = bodies[key]
         with Trainer(config, RobotProblem(config, robot, reward_function(config.reward))) as trainer:
             resolved = trainer.config

@@ -16,6 +16,7 @@ AXIS_WEIGHTS = (1.0, 1.0, 3.0)  # a leg of two joints cannot have everything, an
 POSTURE_WEIGHTS = (1.0, 1.0, 10.0)
 SOLVER_STEPS = 7
 LEAST_SIDEWAYS_REACH = 0.1  # leg lengths for a radian, in the direction in which a foot moves least
+SPLAYED_RAD = (0.15, np.pi / 4)
 BALANCED = 0.001  # leg lengths, between the centre of mass and the middle of the feet
 # The top command is the lowest of these.
 TOP_SERVO_SHARE = 0.9  # of a leg's length times its servo's speed
@@ -38,11 +39,14 @@ class RobotLegs:
         self.radius = float(np.linalg.norm(around_m[:, :2], axis=1).mean()) / self.leg_length_m
 
         _, jacobian = jacobian_of(kinematics, robot.stance_rad)
-        reaches = [np.linalg.svd(jacobian[list(leg.joints)], compute_uv=False) for leg in robot.legs]
+        _, reaches, ways = zip(*(np.linalg.svd(jacobian[list(leg.joints)]) for leg in robot.legs))
         self.can_sidestep = all(len(reach) == 3 and reach[2] > LEAST_SIDEWAYS_REACH for reach in reaches)
+        # A foot's level way is square to the one in which it cannot move.
+        off_line_rad = np.mean([np.arctan2(abs(way[2, 0]), abs(way[2, 1])) for way in ways])
+        self.splay = 0.0 if self.can_sidestep else float(np.interp(off_line_rad, SPLAYED_RAD, (0.0, 1.0)))
 
         off_centre_m = kinematics.centre_of_mass_m(robot.stance_rad) - feet_m.mean(axis=0)
-        self.is_balanced = bool(abs(off_centre_m[1]) < BALANCED * self.leg_length_m)
+        self.is_balanced = bool(abs(off_centre_m[1]) < BALANCED * self.leg_length_m) and _has_even_legs(robot)
         self.feet = (feet_m + off_centre_m * (1, self.can_sidestep, 0)) / self.leg_length_m
 
         top_legs_s = min(TOP_SERVO_SHARE * self.servo_speed_rad_s, TOP_FROUDE_SPEED / self.pendulum_time_s, TOP_LEGS_S)
@@ -61,6 +65,12 @@ class RobotLegs:
             angles_rad = angles_rad + step_towards(self._kinematics, angles_rad, feet * self.leg_length_m, weights)
             angles_rad = angles_rad.clip(robot.low_rad, robot.high_rad)
         return robot.action_for(angles_rad)
+
+
+def _has_even_legs(robot: Robot) -> bool:
+    """Whether each part weighs what its mirror image does. A heavy diagonal leaves the centre where it is."""
+    masses_kg = np.array([body.mass_kg for body in robot.bodies[1:]])
+    return robot.mirror is None or np.allclose(masses_kg, masses_kg[robot.mirror.order], atol=BALANCED * robot.mass_kg)
 
 
 def _with_soles(robot: Robot) -> list[Leg]:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import quadruped
 from quadruped.env import QuadrupedEnv
 from quadruped.new_robot.write import write_robot
+from quadruped.robot.kinematics import Kinematics, hips_m
 from quadruped.robot.statics import standing_shares
 from quadruped.robot_files.servo_table import SERVOS
 
@@ -99,3 +100,58 @@ def test_pybullet_itself_loads_a_new_robot(cli, in_mujoco):
     client = pybullet.connect(pybullet.DIRECT)
     assert pybullet.getNumJoints(pybullet.loadURDF("a&b.urdf", physicsClientId=client), client) == 8
     pybullet.disconnect(client)
+
+
+DOG = ("--joints", 3, "--thigh", "11cm", "--shank", "13cm", "--mass", 1.9, "--servo", "DS3218")
+
+
+@pytest.mark.usefixtures("in_mujoco")
+@pytest.mark.parametrize(
+    ("knees", "ways"),
+    [("back", "back back"), ("forward", "forward forward"), ("inward", "back forward"), ("outward", "forward back")],
+)
+def test_the_robot_is_as_it_was_measured(knees, ways, cli):
+    shape = ("--hips", "21cm", "8cm", "--height", "19cm", "--offset", "4cm", "--knees", knees)
+    cli("new", "dog.urdf", *DOG, *shape, "--centre-of-mass", "back", "20mm", "left", "3mm")
+    robot, facts = quadruped.load_robot("dog.urdf", {"range": 0.2}), cli.json("inspect", "dog.urdf")
+    hips, kinematics = hips_m(robot), Kinematics(robot)
+    assert np.ptp(hips, axis=0) == pytest.approx((0.21, 0.08, 0), abs=1e-4)
+    assert (kinematics.centre_of_mass_m(robot.stance_rad) - hips.mean(axis=0))[:2] == pytest.approx(
+        (-0.02, 0.003), abs=1e-4
+    )
+    assert kinematics.feet_m(robot.stance_rad)[0, 1] - hips[0, 1] == pytest.approx(0.04, abs=1e-4)
+    assert (facts["standing_height_m"], facts["mass_kg"]) == pytest.approx((0.19, 1.9), abs=1e-3)
+    assert [facts["joints"][hip]["limb_way"].split()[0] for hip in (1, 7)] == ways.split()
+    assert facts["stands"] and not robot.stance_rad.any() and not robot.repairs
+
+
+@pytest.mark.usefixtures("in_mujoco")
+@pytest.mark.parametrize("joints", [2, 3])
+def test_inspect_gives_the_angles_that_a_protractor_would(joints, cli):
+    legs = ("--kind", "sprawling", "--joints", joints, "--thigh", "5cm", "--shank", "9cm")
+    cli("new", "ant.urdf", *legs, "--height", "7cm")
+    facts = cli.json("inspect", "ant.urdf")
+    swing, *lifts = facts["joints"][:joints]
+    drop_m = np.cos(np.radians([joint["limb_deg"] for joint in lifts])) @ [0.05, 0.09][-len(lifts) :]
+    assert (facts["standing_height_m"], drop_m) == pytest.approx((0.07, 0.07), abs=0.003)
+    assert swing["limb_deg"] == pytest.approx(0, abs=0.01) and lifts[-1]["limb_way"] == "out from straight down"
+    assert np.ptp(lifts[-1]["wide_range_rad"]) > np.ptp(lifts[-1]["range_rad"])
+    assert re.search(r"hips are 70 mm above.*wide range.*straight out", cli("inspect", "ant.urdf"), re.S)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--height 24cm", "--height"),
+        ("--height 190", "--height"),
+        ("--hips 2cm 8cm", "--hips"),
+        ("--offset 40", "--offset"),
+        ("--knees sideways", "--knees"),
+        ("--kind sprawling --knees back", "--knees"),
+        ("--centre-of-mass back", "direction and a length"),
+        ("--centre-of-mass back 15cm", "outside the body"),
+    ],
+)
+def test_an_impossible_shape_is_refused(options, words, cli):
+    assert words in cli.refusal("new", "dog.urdf", *DOG, *options.split())
+    assert not Path("dog.urdf").exists()

@@ -54,7 +54,7 @@ REFUSED = {
     "prismatic": (TEXT.replace("revolute", "prismatic", 1), "is prismatic"),
     "degrees": (TEXT.replace('lower="-0.6" upper="0.6"', 'lower="-35" upper="35"'), "degrees"),
     "no mass": (re.sub(r"<inertial>.*?</inertial>", "", TEXT, flags=re.S), "no link has a mass"),
-    "mjcf": ("<mujoco><worldbody/></mujoco>", "MJCF"),
+    "mjcf": ("<mujoco><worldbody/></mujoco>", "has no bodies"),
     "entities": (f'{BOMB}]><robot name="&i;"/>', "entit"),
     "deep": ("<robot>" + "<a>" * 5000 + "</a>" * 5000 + "</robot>", "broken"),
     "many links": ("<robot>" + "".join(f'<link name="{i}"/>' for i in range(2000)) + "</robot>", "1000 links"),

@@ -30,7 +30,6 @@ OTHERS = {
     DATA / "kuka_iiwa/model.urdf": "robot arm",
     DATA / "racecar/racecar.urdf": "car",
     DATA / "humanoid/humanoid.urdf": "humanoid, a biped",
-    SHARED / "realant/realant_sim/pybullet.xml": "MJCF",
 }
 
 
