@@ -26,7 +26,7 @@ from .repertoire import Repertoire
 from .schedule import Schedule
 from .senses import Senses
 from .stages import ListedStage
-from .trials import Results, TrialResult
+from .trials import Results, TrialPlan, TrialResult
 
 SETTLING_S = 0.3  # after the blend is reached, before a trial is judged
 LEAST_CYCLES = 2  # that are judged
@@ -35,6 +35,7 @@ MOST_PERIOD_S = 0.05
 MOST_FIXED_TRIALS = 4  # of a stage that has a list of them
 RISKY_TILT_RAD = (0.06, 0.25)  # from no risk to as bad as a fall
 STRAIGHT_RAD_S = 0.009  # which is 10 degrees in a gait test
+TRIMMED_RAD_S = 0.035  # a gait that veers more is seldom steady enough for a trim to hold it
 # A slow gait's score is divided by (1 + heat / COOL) to this power.
 COOL, HEAT_POWER = 0.02, 0.35
 
@@ -101,7 +102,7 @@ class Cpg(Saved):
     def act(self, observation: Any) -> np.ndarray:
         blend = self._played_blend
         if self._plan.obstacle:  # which would turn it aside
-            share = self.senses.correction(observation, 0.0, True, self._turn_rad_s, self.task.period_s)
+            share = self.senses.correction(observation, 0.0, 0.0, self._turn_rad_s, self.task.period_s)
             blend = possible(blend + share * self._turn_blend)
         action = self.mixer.step(blend, self._pace, self.posture.steepness)
         return self.posture.step(action, self.mixer.amplitude, self.senses.tilt_rad(observation))
@@ -217,10 +218,14 @@ class Cpg(Saved):
         velocity = made / (rollout.steps * self.task.period_s)
         score = self.task.score(rollout, 0.0)
         score -= abs(score) * (1.0 - (1.0 + self.heats.max() / rollout.steps / COOL) ** -HEAT_POWER)
-        # Servo offsets turn any gait, and a trim sees to a lopsided robot.
-        may_veer = plan.harshness is not None or self.repertoire.is_lopsided
-        is_clean = self.task.is_clean(rollout) and (may_veer or abs(velocity[TURN]) < STRAIGHT_RAD_S)
+        is_clean = self.task.is_clean(rollout) and abs(velocity[TURN]) < self._most_veer_rad_s(plan)
         return TrialResult(plan, self.blend, score, velocity, _risk(rollout), is_clean)
+
+    def _most_veer_rad_s(self, plan: TrialPlan) -> float:
+        """Servo offsets and damage turn any gait, and a trim sees to a lopsided robot."""
+        if plan.harshness is not None or self.task.is_damaged:
+            return math.inf
+        return TRIMMED_RAD_S if self.repertoire.is_lopsided else STRAIGHT_RAD_S
 
     def _tell(self, result: TrialResult) -> None:
         stage = self._stages[self.stages_done]

@@ -132,7 +132,11 @@ def test_inspect_gives_the_angles_that_a_protractor_would(joints, cli):
     cli("new", "ant.urdf", *legs, "--height", "7cm")
     facts = cli.json("inspect", "ant.urdf")
     swing, *lifts = facts["joints"][:joints]
-    drop_m = np.cos(np.radians([joint["limb_deg"] for joint in lifts])) @ [0.05, 0.09][-len(lifts) :]
+    from_down = {"up from level": 90, "down from level": -90, "out from straight down": 0}
+    drop_m = (
+        np.cos(np.radians([joint["limb_deg"] + from_down[joint["limb_way"]] for joint in lifts]))
+        @ [0.05, 0.09][-len(lifts) :]
+    )
     assert (facts["standing_height_m"], drop_m) == pytest.approx((0.07, 0.07), abs=0.003)
     assert swing["limb_deg"] == pytest.approx(0, abs=0.01) and lifts[-1]["limb_way"] == "out from straight down"
     assert np.ptp(lifts[-1]["wide_range_rad"]) > np.ptp(lifts[-1]["range_rad"])
