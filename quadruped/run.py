@@ -221,14 +221,19 @@ class Run:
         record(functools.partial(self._env_for_policy, **changes), policies, path, seconds, drive, size)
         return path
 
-    def play(self, seconds: float = math.inf, port: int | None = None, **changes: Any) -> None:
-        """Show the gait in a window, or with a `port` in a browser, until that is closed or the time is up."""
+    def play(
+        self, seconds: float = math.inf, port: int | None = None, serial: str | None = None, **changes: Any
+    ) -> None:
+        """Show the gait in a window, or with a `port` in a browser, until that is closed or the time is up.
+
+        With a `serial` port, the keys and sliders also drive the real robot on it.
+        """
         from quadruped.runs.playback import play
 
         policy_at = functools.cache(self.policy_at)
         moments = {f"{self._minutes_at(at):.4g} minutes": functools.partial(policy_at, at) for at in self.moments}
         with self._env_for_policy(**changes) as env:
-            play(env, moments, seconds, port)
+            play(env, moments, seconds, port, serial)
 
     def export(
         self,
@@ -237,11 +242,15 @@ class Run:
         open_loop: bool = False,
         driver: str | None = None,
         servos: PathLike | None = None,
+        board: str | None = None,
+        imu: str | None = None,
     ) -> list[Path]:
         """Write the gait for a robot, as `quadruped export` does, and return the files."""
-        from quadruped.export.files import ExportOptions, export
+        from quadruped.export.files import export
+        from quadruped.export.options import ExportOptions
 
-        options = ExportOptions(format, user_path(out), open_loop, driver, user_path(servos) if servos else None)
+        servo_path = user_path(servos) if servos else None
+        options = ExportOptions(format, user_path(out), open_loop, driver, servo_path, board, imu)
         exported = export(self.make_test_env, self.policy, options)
         for note in exported.notes:
             logging.getLogger("quadruped").warning(note)

@@ -2,14 +2,17 @@
 
 from argparse import Namespace
 
-from quadruped.export.files import ExportOptions, export
+from quadruped.export.files import export
+from quadruped.export.options import ExportOptions
 from quadruped.reports.verdict import verdict
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import load_run
 
 
 def run(options: Namespace) -> None:
-    chosen = ExportOptions(options.format, options.out, options.open_loop, options.driver, options.servos)
+    chosen = ExportOptions(
+        options.format, options.out, options.open_loop, options.driver, options.servos, options.board, options.imu
+    )
     trained = load_run(options)
     exported = export(trained.make_test_env, trained.policy, chosen)
     print(f"Wrote {' and '.join(map(str, exported.paths))}", *exported.notes, sep="\n")

@@ -97,6 +97,7 @@ def _play(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--port", type=port, metavar="N", help=f"the browser's, or the next free (default: {defaults.PORT})"
     )
+    parser.add_argument("--serial", metavar="PORT", help="also drive the real robot whose sketch is on this port")
 
 
 def _record(parser: ArgumentParser) -> None:
@@ -176,13 +177,15 @@ def _reproduce(parser: ArgumentParser) -> None:
 
 
 def _export(parser: ArgumentParser) -> None:
-    """Write a run's gait as C with an Arduino sketch, as plain Python, as a CSV of poses, or for OpenCat."""
+    """Write a run's gait as C with an Arduino sketch, as plain Python, ONNX or a CSV of poses, or for OpenCat."""
     add = parser.add_argument
     _add_run(parser)
     add("--format", choices=defaults.EXPORT_FORMATS, required=True)
     add("--out", type=path, required=True, metavar="PATH", help="a new file; for c, a .h file or a folder")
     add("--open-loop", action="store_true", help="export only the forward cycle of poses, which any agent has")
     add("--driver", choices=defaults.DRIVERS, help="what the sketch's servos are wired to (default: pins)")
+    add("--board", choices=(*defaults.BOARDS, *defaults.OPENCAT_BOARDS), help="whose pins and memory it must fit")
+    add("--imu", choices=defaults.IMUS, help="the sketch reads this, to hold its heading and keep level")
     add(
         "--servos", type=path, metavar="FILE.toml", help="your calibration; written if new (default: ROBOT-servos.toml)"
     )

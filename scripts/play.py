@@ -12,7 +12,7 @@ def run(options: Namespace) -> None:
     port = defaults.PORT if options.browser and options.port is None else options.port
     played = load_run(options)
     with contextlib.suppress(KeyboardInterrupt):
-        played.play(options.seconds, port, **conditions(played, options))
+        played.play(options.seconds, port, options.serial, **conditions(played, options))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from .crawl import crawling
 from .loop import TURN
 from .mixer import STILL, Mixer
 from .posture import LARGEST, PoseLimits, Posture
-from .senses import Senses
+from .senses import Senses, drift_after
 
 AHEAD = np.array([1.0, 0.0, 0.0])
 
@@ -25,6 +25,7 @@ class DrivenPolicy(Saved):
     KIND = "driven"
     STORED = ("mixer", "limits", "efforts", "command_index", "senses", "posture")
     RENAMED = {"limits": "_limits", "efforts": "blends"}
+    _drift = 0.0  # the share of turn that it has found it needs to go straight
 
     def __init__(
         self, mixer: Mixer, limits: Limits, blends: np.ndarray, command_index: int, senses: Senses, posture: Posture
@@ -53,6 +54,7 @@ class DrivenPolicy(Saved):
     def reset(self) -> None:
         self.mixer.reset()
         self.senses.reset()
+        self._drift = 0.0
         self.posture.reset()
 
     def pose(self, rise_m: float = 0.0, roll_rad: float = 0.0, pitch_rad: float = 0.0, yaw_rad: float = 0.0) -> None:
@@ -72,9 +74,11 @@ class DrivenPolicy(Saved):
             raise InputError("This gait must observe a command. Make its environment with the run's make_env().")
         shares = self._shares(command)
         mixer, limits = self.mixer, self.limits
-        is_holding = bool(shares.any() and not shares[TURN])
+        turn_rad_s = shares[TURN] * limits.turn_rad_s if shares.any() and mixer.amplitude else None
         yaw_rad = self.posture.made(YAW)
-        shares[TURN] += self.senses.correction(observation, yaw_rad, is_holding, limits.turn_rad_s, mixer.period_s)
+        correction = self.senses.correction(observation, yaw_rad, turn_rad_s, limits.turn_rad_s, mixer.period_s)
+        self._drift = 0.0 if turn_rad_s is None else drift_after(self._drift, correction, mixer.period_s)
+        shares[TURN] = min(max(shares[TURN] + correction + self._drift, -1.0), 1.0)
         action = mixer.step(
             self.blend_for(shares) if shares.any() else None, self._pace(shares), self.posture.steepness
         )
@@ -91,15 +95,14 @@ class DrivenPolicy(Saved):
         return self.mixer.cycle_at(self.blend_for(AHEAD), self._pace(AHEAD))
 
     def extreme_actions(self) -> np.ndarray:
-        """The least and the most action that any command gives each joint, on the way from any other too."""
+        """Actions between which lie all that any command gives, on the way from any other too."""
         # A pose is linear in the blend between changes of sign, so the extremes lie at these.
         kept_axes = np.array(list(np.ndindex(2, 2, 2)))
         blends = np.unique((self.blends.reshape(-1, 1, 3) * kept_axes).reshape(-1, 3), axis=0)
         cycles = [self.mixer.samples_at(blend) for blend in blends]
         if self.mixer.crawl.is_played:
             cycles += [self.mixer.samples_at(STILL, crawling(strides)) for strides in (STILL, *np.eye(3), *-np.eye(3))]
-        poses = np.vstack([*cycles, self.mixer.uphill] if self.mixer.uphill_hz else cycles)
-        return np.array([poses.min(axis=0), poses.max(axis=0)])
+        return np.vstack([*cycles, self.mixer.uphill] if self.mixer.uphill_hz else cycles)
 
     def _shares(self, command: np.ndarray) -> np.ndarray:
         """The command as shares of the limits. One that is past them is scaled down, and keeps its direction."""

@@ -13,8 +13,8 @@ from quadruped.agents.ppo.policy import FeedbackPolicy
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
-from quadruped.export.program import program_of
-from quadruped.export.readings import Readings, readings_of
+from quadruped.export.program import Data, Program, program_of
+from quadruped.export.readings import ABSENT, Readings, readings_of
 from quadruped.export.source_text import rendered
 from quadruped.robot.model import Robot
 
@@ -29,8 +29,8 @@ def model_of(env: QuadrupedEnv, policy: Policy) -> onnx.ModelProto:
     state_sizes = [len(robot.joints)]  # the last action
     tables = _tables(robot, readings, program)
     if isinstance(policy, FeedbackPolicy):
-        state_sizes += [3, 1, 1, 1, 1, 1, len(program["sensed"]), len(robot.joints)]
-        tables |= _feedback_tables(policy, program)
+        state_sizes += [3, 1, 1, 1, 1, 1, program.data["SENSED_COUNT"], len(robot.joints)]
+        tables |= _feedback_tables(policy, program.data)
     context = {"program": program, "readings": readings, "limits": limits, "joints": len(robot.joints)}
     model = onnx.parser.parse_model(rendered("gait.onnxtxt", context | {"state_size": sum(state_sizes)}))
     used = {name for node in model.graph.node for name in node.input}
@@ -46,7 +46,7 @@ def model_of(env: QuadrupedEnv, policy: Policy) -> onnx.ModelProto:
     return model
 
 
-def _tables(robot: Robot, readings: Readings, program: dict[str, Any]) -> dict[str, Any]:
+def _tables(robot: Robot, readings: Readings, program: Program) -> dict[str, Any]:
     tables: dict[str, Any] = {
         "ZERO": 0.0,
         "ONE": 1.0,
@@ -55,8 +55,8 @@ def _tables(robot: Robot, readings: Readings, program: dict[str, Any]) -> dict[s
         "TAU": math.tau,
         "LARGEST": 1e6,
         "LEAST": -1e6,
-        "IS_HEADING": (np.arange(len(readings.names)) == readings.heading) * 1.0,
-        "TILT": readings.tilt,
+        "IS_HEADING": (np.arange(len(readings.names)) == readings.starts.get("heading", ABSENT)) * 1.0,
+        "TILT": [readings.starts.get(part, ABSENT) for part in ("roll", "pitch")],
         "NO_GRAVITY": np.zeros(3),
         "SOURCES": readings.sources,
         "MIDDLES": readings.middles,
@@ -66,27 +66,22 @@ def _tables(robot: Robot, readings: Readings, program: dict[str, Any]) -> dict[s
         "MIDDLE_RAD": (robot.high_rad + robot.low_rad) / 2,
         "REACH_RAD": (robot.high_rad - robot.low_rad) / 2,
     }
-    for number, (layer, _) in enumerate(program["layers"], 1):
+    for number, (layer, _) in enumerate(program.layers, 1):
         tables |= {f"WEIGHTS_{number}": layer[:-1], f"BIASES_{number}": layer[-1]}
     return tables
 
 
-def _feedback_tables(policy: FeedbackPolicy, program: dict[str, Any]) -> dict[str, Any]:
+def _feedback_tables(policy: FeedbackPolicy, data: Data) -> dict[str, Any]:
     limits, size = policy.limits, policy.controller.observation_size
     ahead, behind = (limits.towards(np.full(3, sign)) for sign in (1, -1))
     return {
-        **program["constants"],
-        "STANCE": program["stance"],
-        "IN_PLACE": program["in_place"],
-        "STRIDES": program["strides"],
-        "CLOCK": program["clock"],
-        "TICKS": float(len(program["clock"])),
-        "SCALES": program["scales"],
+        **data,
+        "STANCE": data["AT_REST"],
+        "TICKS": float(data["TICKS"]),
         "DIRECTIONS": DIRECTIONS,
-        "SENSED": np.array(program["sensed"], np.int64),
         "COMMAND": np.arange(size - 3, size),
-        "HEADING": [program["heading_index"]],
-        "TURN_RATE": [program["turn_rate_index"]],
+        "HEADING": [data["HEADING_INDEX"]],
+        "TURN_RATE": [data["TURN_RATE_INDEX"]],
         "PER_AHEAD": np.divide(1.0, ahead, out=np.zeros(3), where=ahead > 0),
         "PER_BEHIND": np.divide(1.0, behind, out=np.zeros(3), where=behind > 0),
         "PERIOD_S": policy.period_s,

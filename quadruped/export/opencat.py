@@ -20,7 +20,6 @@ from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
 from quadruped.robot.names import leg_names
 
-FRAME_S = 0.011
 LARGEST_BYTE = 125  # 126 ends a skill that is sent over the serial port
 LEGS = ("front left", "front right", "rear right", "rear left")
 LEG_LENGTHS_M = (0.08, 0.14)
@@ -30,15 +29,31 @@ NEARLY_SQUARE_DEG = 8  # a paw's shape takes the foot this far off the line of i
 SETTLING_CYCLES = 3
 
 
-class Model(NamedTuple):
-    name: str
-    limits_deg: tuple[tuple[int, int], ...]  # of the firmware, for the front and rear hips and then the knees
-
-
 # By the way that the front and the rear shanks point at a knee angle of 0: 1 is forward.
-MODELS = {
-    (1, 1): Model("Bittle", ((-200, 80), (-80, 200), (-80, 200), (-80, 200))),
-    (1, -1): Model("Nybble", ((-100, 80), (-80, 100), (-60, 120), (-120, 60))),
+MODELS = {(1, 1): "Bittle", (1, -1): "Nybble"}
+
+
+class Firmware(NamedTuple):
+    name: str  # of its board
+    frame_s: float
+    most_frames: int
+    limits_deg: dict[str, tuple[tuple[int, int], ...]]  # by model, for the front and rear hips and then the knees
+
+
+BITTLE_DEG = ((-200, 80), (-80, 200), (-80, 200), (-80, 200))
+FIRMWARES = {
+    "biboard": Firmware(
+        name="BiBoard",
+        frame_s=0.011,
+        most_frames=125,
+        limits_deg={"Bittle": BITTLE_DEG, "Nybble": ((-200, 80), (-80, 200), (-80, 80), (-80, 80))},
+    ),
+    "nyboard": Firmware(
+        name="NyBoard",
+        frame_s=0.02,  # an estimate: it has no clock for its frames
+        most_frames=55,  # in the smaller of its versions' buffers, which it does not check
+        limits_deg={"Bittle": BITTLE_DEG, "Nybble": ((-100, 80), (-80, 100), (-60, 120), (-120, 60))},
+    ),
 }
 
 
@@ -46,7 +61,7 @@ MODELS = {
 class Fit:
     """OpenCat's angle i is `zeros_deg[i]` plus `signs[i]` times the angle of the robot's joint `joints[i]`."""
 
-    model: Model
+    model: str
     joints: np.ndarray
     signs: np.ndarray
     zeros_deg: np.ndarray
@@ -55,11 +70,12 @@ class Fit:
 @dataclass(frozen=True, eq=False)
 class Skill:
     fit: Fit
+    firmware: Firmware
     multiplier: int
     frames: np.ndarray  # of signed bytes
 
     def player(self, env: QuadrupedEnv) -> CyclePolicy:
-        """For an environment of the drive task that acts every FRAME_S."""
+        """For an environment of the drive task that acts at each of the firmware's frames."""
         angles_rad = np.empty(self.frames.shape)
         angles_rad[:, self.fit.joints] = np.radians(self.frames * self.multiplier - self.fit.zeros_deg) * self.fit.signs
         return CyclePolicy(BoxActions(env.action_space), env.robot.action_for(angles_rad))
@@ -103,28 +119,29 @@ def _behind_deg(limbs_m: np.ndarray) -> np.ndarray:
     return np.asarray(np.degrees(np.arctan2(-limbs_m[:, 0], -limbs_m[:, 2])))
 
 
-def skill_of(fit: Fit, env: QuadrupedEnv, gait: OpenLoop) -> Skill:
+def skill_of(fit: Fit, firmware: Firmware, env: QuadrupedEnv, gait: OpenLoop) -> Skill:
     """Raises InputError if the gait is too slow, or passes the firmware's limits."""
     cycle_s = len(gait.poses) * gait.period_s
-    count = round(cycle_s / FRAME_S)
-    if not 2 <= count <= LARGEST_BYTE:
+    count = round(cycle_s / firmware.frame_s)
+    if not 2 <= count <= firmware.most_frames:
         raise InputError(
-            f"This gait's cycle takes {cycle_s:.3g} s, and a skill holds {2 * FRAME_S:.3g} to "
-            f"{LARGEST_BYTE * FRAME_S:.3g} s. Train one with --agent cpg."
+            f"This gait's cycle takes {cycle_s:.3g} s, and a {firmware.name} holds {2 * firmware.frame_s:.3g} to "
+            f"{firmware.most_frames * firmware.frame_s:.3g} s. Train one with --agent cpg."
         )
     angles_rad = _sent_rad(env, gait, count)
     # OpenCat starts at the first frame and at full speed, which is gentlest from the pose that is nearest the stance.
     first = int(np.abs(angles_rad - env.robot.stance_rad).sum(axis=1).argmin())
     angles_deg = fit.zeros_deg + fit.signs * np.degrees(np.roll(angles_rad, -first, axis=0)[:, fit.joints])
-    for joint, column_deg, (low_deg, high_deg) in zip(fit.joints, angles_deg.T, np.repeat(fit.model.limits_deg, 2, 0)):
+    limits_deg = np.repeat(firmware.limits_deg[fit.model], 2, axis=0)
+    for joint, column_deg, (low_deg, high_deg) in zip(fit.joints, angles_deg.T, limits_deg):
         if round(column_deg.min()) < low_deg or round(column_deg.max()) > high_deg:
             raise InputError(
                 f"The gait takes '{env.robot.joint_names[joint]}' from {column_deg.min():.0f} to "
-                f"{column_deg.max():.0f} degrees, but OpenCat keeps it between {low_deg} and {high_deg} "
-                f"on {fit.model.name}. Train with a narrower robot.range for it, or with another --seed."
+                f"{column_deg.max():.0f} degrees, but a {firmware.name} keeps it between {low_deg} and {high_deg} "
+                f"on {fit.model}. Train with a narrower robot.range for it, or with another --seed."
             )
     multiplier = 1 if np.abs(angles_deg).max() <= LARGEST_BYTE else 2
-    return Skill(fit, multiplier, np.round(angles_deg / multiplier).astype(int))
+    return Skill(fit, firmware, multiplier, np.round(angles_deg / multiplier).astype(int))
 
 
 def _sent_rad(env: QuadrupedEnv, gait: OpenLoop, count: int) -> np.ndarray:

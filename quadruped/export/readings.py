@@ -1,6 +1,6 @@
 """What a robot must report to an exported policy, and how that becomes the policy's observation."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,9 +24,24 @@ class Readings(NamedTuple):
     middles: np.ndarray
     reaches: np.ndarray
     bounds: np.ndarray
-    heading: int  # the number of that reading
-    tilt: list[int]  # those of the roll and the pitch, if gravity is worked out from them
-    has_last_action: bool
+    starts: dict[str, int]  # the number of each part's first reading
+    has_gravity: bool  # which is worked out from the roll and the pitch
+
+    def with_imu(self) -> "Readings":
+        """With the roll, the pitch and the heading at the end, where they are missing."""
+        added = [name for name in IMU if name not in self.starts]
+        starts = {name: len(self.names) + number for number, name in enumerate(added)}
+        return self._replace(names=self.names + added, starts=self.starts | starts)
+
+    def places(self) -> dict[str, int]:
+        """For a runtime."""
+        inputs = {f"{part.upper()}_INPUT": self.starts.get(part, ABSENT) for part in ("angles", *IMU, "gyro")}
+        return inputs | {"INPUTS": len(self.names), "OBSERVED": len(self.sources)}
+
+    def scaling(self) -> dict[str, Any]:
+        """For a runtime that makes the observation."""
+        tables = {"SOURCES": self.sources, "MIDDLES": self.middles, "REACHES": self.reaches, "BOUNDS": self.bounds}
+        return tables | {"OBSERVES_GRAVITY": self.has_gravity}
 
 
 def readings_of(env: QuadrupedEnv, instead: str) -> Readings:
@@ -51,9 +66,8 @@ def readings_of(env: QuadrupedEnv, instead: str) -> Readings:
         middles=layout.middles,
         reaches=layout.reaches,
         bounds=bounds,
-        heading=starts.get("heading", ABSENT),
-        tilt=[starts["roll"], starts["pitch"]] if "gravity" in layout.parts else [],
-        has_last_action="last_action" in layout.parts,
+        starts={part: starts[part] for part in parts},
+        has_gravity="gravity" in layout.parts,
     )
 
 
@@ -62,7 +76,7 @@ def angles_alone(robot: Robot) -> Readings:
     joints = len(robot.joints)
     middles_rad = robot.angles_rad(np.zeros(joints))
     scales = (middles_rad, robot.high_rad - middles_rad, np.ones(joints))
-    return Readings(list(robot.joint_names), list(range(joints)), *scales, ABSENT, [], has_last_action=False)
+    return Readings(list(robot.joint_names), list(range(joints)), *scales, {"angles": 0}, has_gravity=False)
 
 
 def _reported(robot: Robot) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import Configuration
 from quadruped.render.browser_panel import Panel
 from quadruped.render.browser_scene import Scene
-from quadruped.render.controls import Controls
+from quadruped.render.controls import STOP, Controls
 from quadruped.render.local_server import HOST, LocalServer
 from quadruped.robot.model import Robot
 
@@ -29,6 +29,8 @@ class Browser:
         self._scene = Scene(self._server, robot)
         self._panel = Panel(self._server.gui, self._pace, controls)
         self._closes_with_page = controls is None
+        if controls and controls.is_real:  # nobody could stop it with no page
+            self._server.on_client_disconnect(lambda _: self._panel.press(STOP))
         self._last_seen: float | None = None
         print(f"Watch it at {self.address}", flush=True)
         # With no display, Linux would start a text browser in this terminal.

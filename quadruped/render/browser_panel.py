@@ -58,6 +58,9 @@ class Panel:
         self._gui.add_divider()
         if controls.limits:
             self._add_driving(controls)
+        elif controls.is_real:
+            self._add_button("Walk", "i")
+            self._add_button("Stop", STOP)
         self._velocities = self._gui.add_html(_velocity_table(controls))
         if controls.pose_limits:
             self._add_posing(controls)
@@ -94,11 +97,11 @@ class Panel:
         self._add_button("Sit or stand", SIT)
 
     def _add_button(self, name: str, letter: str) -> None:
-        self._gui.add_button(f"{name} ({letter.upper()})").on_click(lambda _: self._press(letter))
+        self._gui.add_button(f"{name} ({letter.upper()})").on_click(lambda _: self.press(letter))
         self._add_letter(letter, name)
 
     def _add_letter(self, letter: str, name: str) -> None:
-        self._add_key(letter.upper(), name, lambda: self._press(letter))
+        self._add_key(letter.upper(), name, lambda: self.press(letter))
 
     def _add_key(self, key: Any, name: str, act: Callable[[], None]) -> None:
         async def trigger(_: object) -> None:
@@ -106,7 +109,7 @@ class Panel:
 
         self._gui.add_command(name, hotkey=key).on_trigger(trigger)
 
-    def _press(self, letter: str) -> None:
+    def press(self, letter: str) -> None:
         assert self._controls
         self._controls.press(letter)
         shares = [*self._controls.shares, *self._controls.pose_shares]

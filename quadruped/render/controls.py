@@ -22,12 +22,19 @@ PUSH = "p"
 
 
 class Controls:
-    def __init__(self, moments: Sequence[str], limits: Limits | None, pose_limits: PoseLimits | None = None) -> None:
-        """It begins at the last of the `moments` of training, and at the top forward speed."""
+    def __init__(
+        self,
+        moments: Sequence[str],
+        limits: Limits | None,
+        pose_limits: PoseLimits | None = None,
+        is_real: bool = False,
+    ) -> None:
+        """It begins at the last of the `moments` of training, and at top speed, or at rest if the robot `is_real`."""
+        self.is_real = is_real
         self.moments = moments
         self.moment = moments[-1]
         self.limits = limits  # None for a gait that cannot be driven
-        self.shares = FORWARD.copy()  # of the limits
+        self.shares = FORWARD * (not is_real)  # of the limits
         self.pose_limits = pose_limits if pose_limits and any(pose_limits) else None
         self.pose_shares = np.zeros(4)  # of those
         self.wants_reset = False
@@ -37,6 +44,11 @@ class Controls:
     @property
     def command(self) -> tuple[float, float, float] | None:
         return self.limits.command_at(self.shares) if self.limits else None
+
+    @property
+    def is_asked_to_move(self) -> bool:
+        """A gait that cannot be driven only goes forward, and stops only for a real robot."""
+        return bool(any(self.command) if self.command else self.shares[0] > 0 or not self.is_real)
 
     @property
     def pose(self) -> tuple[float, ...]:

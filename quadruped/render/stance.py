@@ -46,7 +46,7 @@ def _side_picture(robot: Robot, side: str) -> np.ndarray:
     for leg in near_legs:
         for number, joint in enumerate(leg.joints):
             pixels = camera.pixels_of(transformed(state.pose, _marks_m(robot, leg, number)), state)
-            label = f"{joint + 1}"
+            label = f"{joint}"
             _draw_marks(draw, pixels, label, JOINT_RGBS[number % len(JOINT_RGBS)])
     _draw_key(draw, robot, near_legs)
     return np.asarray(image)
@@ -85,7 +85,7 @@ def _draw_key(draw: ImageDraw.ImageDraw, robot: Robot, legs: list[Leg]) -> None:
             name = " ".join(robot.joints[joint].name.split())[:40]
             lines.append(
                 (
-                    f"{joint + 1}  {name}, at {np.degrees(robot.stance_rad[joint]):z.0f} deg",
+                    f"{joint}  {name}, at {np.degrees(robot.stance_rad[joint]):z.0f} deg",
                     JOINT_RGBS[number % len(JOINT_RGBS)],
                 )
             )

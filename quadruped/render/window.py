@@ -68,7 +68,7 @@ def _captions(controls: Controls) -> list[str]:
     """The keys, each with what it has now asked for."""
     lines = [f"{RESET}: reset   {PUSH}: push"]
     if not (controls.limits and controls.command):
-        return lines
+        return [*lines, f"w: walk   {STOP}: stop"] if controls.is_real else lines
     forward_m_s, sideways_m_s, turn_rad_s = controls.command
     lines.append(f"w, s: forward, back   {forward_m_s:+z.2f} m/s")
     lines.append(f"a, d: turn left, right   {turn_rad_s:+z.2f} rad/s")

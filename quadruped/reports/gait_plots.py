@@ -96,6 +96,6 @@ def critic_cells(run: Run) -> Figure | None:
         names = ["".join(map(str, cell)) for cell in np.ndindex(*part)]
         every = max(1, len(names) // 16)
         set_ticks(range(0, len(names), every), names[::every], fontsize=7, rotation=turn)
-    axes.set(ylabel=f"part of the range of joints 1 to {half}", xlabel=f"and of joints {half + 1} on (0 is the lowest)")
+    axes.set(ylabel=f"part of the range of joints 0 to {half - 1}", xlabel=f"and of joints {half} on (0 is the lowest)")
     figure.colorbar(image, label="value (white: never visited)")
     return figure

@@ -72,7 +72,7 @@ def print_facts(robot: Robot, written: Mapping[str, str]) -> None:
         [
             {
                 "leg": name if index == leg.joints[0] else "",
-                "joint": robot.joints[index].name,
+                "joint": f"{index} {robot.joints[index].name}",
                 "stance": _degrees(robot.stance_rad[index]),
                 "its limb then": str(limbs[index]),
                 "range": _degrees(robot.low_rad[index], robot.high_rad[index]),

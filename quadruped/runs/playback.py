@@ -3,6 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from quadruped.render.controls import Controls
 from quadruped.render.film import STRIP_PICTURES, Shot
 from quadruped.render.video import FPS
 from quadruped.render.viewer import open_viewer
-from quadruped.runs.gait_test import played
+from quadruped.runs.gait_test import played, reset_policy
+from quadruped.runs.real_robot import RealRobot
 from quadruped.runs.tour import Cue
 
 STRIDE_START_S = 8.0  # by when a gait has settled
@@ -51,7 +53,13 @@ def stride_shots(env: QuadrupedEnv, policy: Policy, command: Sequence[float] | N
     return list(itertools.islice(shots(env, policy, itertools.repeat(Cue(command=command))), start, start + count))
 
 
-def play(env: QuadrupedEnv, moments: Mapping[str, Callable[[], Policy]], seconds: float, port: int | None) -> None:
+def play(
+    env: QuadrupedEnv,
+    moments: Mapping[str, Callable[[], Policy]],
+    seconds: float,
+    port: int | None,
+    serial: str | None = None,
+) -> None:
     """Show a policy until the viewer is closed or the time is up. It starts again when an episode ends.
 
     The viewer offers the `moments` of its training by name, and begins with the last.
@@ -60,14 +68,19 @@ def play(env: QuadrupedEnv, moments: Mapping[str, Callable[[], Policy]], seconds
         raise InputError("--seconds must be above 0.")
     names = list(moments)
     last = moments[names[-1]]()
-    controls = Controls(names, env.task.limits_of(last), last.pose_limits if isinstance(last, DrivenPolicy) else None)
-    viewer = open_viewer(env.robot, controls, port=port)
-    env.show_in(viewer)
-    for trial in itertools.count():
-        for _ in _controlled(env, moments[controls.moment](), controls, trial):
-            seconds -= env.period_s
-            if not viewer.is_open or seconds < 1e-9:
-                return
+    pose_limits = last.pose_limits if isinstance(last, DrivenPolicy) else None
+    controls = Controls(names, env.task.limits_of(last), pose_limits, is_real=serial is not None)
+    with ExitStack() as stack:
+        if serial is not None:
+            real_robot = stack.enter_context(RealRobot(serial, controls))
+            stack.enter_context(env.observed_by(real_robot.keep_going))
+        viewer = open_viewer(env.robot, controls, port=port)
+        env.show_in(viewer)
+        for trial in itertools.count():
+            for _ in _controlled(env, moments[controls.moment](), controls, trial):
+                seconds -= env.period_s
+                if not viewer.is_open or seconds < 1e-9:
+                    return
 
 
 def _controlled(env: QuadrupedEnv, policy: Policy, controls: Controls, trial: int) -> Iterator[None]:
@@ -76,7 +89,8 @@ def _controlled(env: QuadrupedEnv, policy: Policy, controls: Controls, trial: in
     controls.limits = env.task.limits_of(policy)
     controls.wants_reset = False
     recent: deque[tuple[float, ...]] = deque(maxlen=max(STRIDE_PERIODS, round(MEASURED_S / env.period_s)))
-    for _ in played(env, policy, (controls.command for _ in itertools.repeat(None)), trial):
+    player = policy if controls.limits or not controls.is_real else _stoppable(policy, controls, env)
+    for _ in played(env, player, (controls.command for _ in itertools.repeat(None)), trial):
         step = env.last_step
         recent.append((step.forward, step.sideways, step.turn))
         controls.measured = np.mean(recent, axis=0) / env.period_s
@@ -89,3 +103,15 @@ def _controlled(env: QuadrupedEnv, policy: Policy, controls: Controls, trial: in
             controls.wants_push = False
             push_m_s = PUSH_FROUDE_SPEED * env.robot.leg_length_m / env.robot.pendulum_time_s
             env.physics.push(turned((0.0, push_m_s, 0.0), step.heading))
+
+
+def _stoppable(policy: Policy, controls: Controls, env: QuadrupedEnv) -> Policy:
+    """A gait that takes no commands, which stands while it is not asked to move, as its sketch does."""
+
+    def act(observation: np.ndarray) -> np.ndarray:
+        if controls.is_asked_to_move:
+            return np.asarray(policy(observation))
+        reset_policy(policy)
+        return env.robot.action_for(env.robot.stance_rad)
+
+    return act

@@ -150,9 +150,7 @@ def test_with_an_imu_it_holds_its_heading(robot, forward):
         next(legs)
         env.shove(0.6)
         headings_rad = [step.heading for step in next(legs)]
-    # The bundled gaits learned in Bullet what a small turn does, and in MuJoCo crawler's does less.
-    most_rad = 0.1 if defaults.HAS_BULLET else 0.15
-    assert headings_rad[0] > 0.4 and abs(np.mean(headings_rad[-25:])) < most_rad
+    assert headings_rad[0] > 0.4 and abs(np.mean(headings_rad[-25:])) < 0.1
 
 
 @pytest.mark.parametrize(

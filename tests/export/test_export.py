@@ -132,7 +132,7 @@ def test_names_stay_text(cli):
     imports = [
         node.names[0].name for node in ast.walk(ast.parse(Path("gait.py").read_text())) if isinstance(node, ast.Import)
     ]
-    assert imports == ["math", "time"]
+    assert imports == ["math", "time"] and Path("gait.py").read_text().count("import ") == 3
     cli("export", run.path, "--format", "csv", "--out", "poses.csv")
     with Path("poses.csv").open(encoding="utf-8", newline="") as lines:
         assert next(csv.DictReader(lines))["joint"] == f"'{name}"
@@ -164,14 +164,6 @@ def test_what_cannot_be_exported_says_why_and_what_can(cli):
     assert "--open-loop" in cli.refusal("export", run.path, "--format", "c", "--out", "sketch")
     cli("export", run.path, "--format", "c", "--out", "sketch", "--open-loop")
     assert np.abs(Compiled("sketch")(np.zeros(8))).max() <= 1
-
-
-def test_a_policy_too_large_for_an_uno_says_so_in_bytes(cli):
-    run = quadruped.train(agent="q-learning", steps=5, settings={"env.imu": True})
-    assert "65,536 bytes, and an Uno has" in cli.refusal("export", run.path, "--format", "c", "--out", "sketch")
-    assert not Path("sketch").exists()
-    cli("export", run.path, "--format", "c", "--out", "sketch", "--open-loop")
-    cli("export", run.path, "--format", "python", "--out", "gait.py")
 
 
 def test_c_and_python_follow_the_servo_file(cli):

@@ -7,7 +7,9 @@ from helpers import ROOT, saved
 from lxml import etree
 
 import quadruped
-from quadruped.export.opencat import fit_of
+from quadruped.env import QuadrupedEnv
+from quadruped.export.open_loop import OpenLoop
+from quadruped.export.opencat import FIRMWARES, fit_of, skill_of
 from quadruped.runs.gait_test import gait_test
 
 pytestmark = pytest.mark.usefixtures("in_mujoco")
@@ -51,6 +53,9 @@ def test_bittles_skill_is_clean_and_keeps_the_gaits_speed(cli):
     with run.make_env(period_s=0.011, physics_hz=273) as env:
         gait = gait_test(env, Decoded("skill.h", env.robot))
     assert gait.clean and gait.speed_m_s > 0.9 * run.evaluate().speed_m_s
+    assert "on a NyBoard" in cli("export", run.path, "--format", "opencat", "--board", "nyboard", "--out", "ny.h")
+    frames = [len(Decoded(name, run.robot).actions) for name in ("skill.h", "ny.h")]
+    assert 0.011 * frames[0] == pytest.approx(0.02 * frames[1], abs=0.016)
 
 
 @needs_bittle
@@ -65,7 +70,7 @@ def test_a_file_with_other_names_zeros_and_directions_is_matched_by_its_shape():
     robot = quadruped.load_robot(saved(tree), {"range": 0.2, "forward": "+x"})
     fit = fit_of(robot)
     assert [robot.joint_names[joint][::-1] for joint in fit.joints] == JOINTS
-    assert (fit.model.name, fit.signs.tolist(), fit.zeros_deg.tolist()) == ("Bittle", [-1] * 8, [0] * 4 + [90] * 4)
+    assert (fit.model, fit.signs.tolist(), fit.zeros_deg.tolist()) == ("Bittle", [-1] * 8, [0] * 4 + [90] * 4)
 
 
 @needs_bittle
@@ -74,8 +79,16 @@ def test_rear_knees_that_point_forward_make_it_a_nybble():
     tree = etree.parse(BITTLE).getroot()
     for name in JOINTS[-2:]:
         tree.find(f"joint[@name='{name}']/origin").set("rpy", "0 1.57 0")
-    fit = fit_of(quadruped.load_robot(saved(tree), {"range": 0.2, "forward": "+x", "stance": stance}))
-    assert (fit.model.name, fit.signs.tolist(), fit.zeros_deg.tolist()) == ("Nybble", [1] * 8, [0] * 8)
+    robot = quadruped.load_robot(saved(tree), {"range": 0.2, "forward": "+x", "stance": stance})
+    fit = fit_of(robot)
+    assert (fit.model, fit.signs.tolist(), fit.zeros_deg.tolist()) == ("Nybble", [1] * 8, [0] * 8)
+    bent = OpenLoop(
+        None, robot.action_for(np.radians([[85.0 * ("elbow" in name) for name in robot.joint_names]] * 2)), 0.4
+    )
+    with QuadrupedEnv(robot) as env:
+        skill_of(fit, FIRMWARES["nyboard"], env, bent)
+        with pytest.raises(quadruped.InputError, match="BiBoard keeps it between -80 and 80"):
+            skill_of(fit, FIRMWARES["biboard"], env, bent)
 
 
 @pytest.mark.parametrize(("robot", "words"), [("crawler", "fore and aft"), ("strider", "0.171 m long")])
@@ -86,6 +99,8 @@ def test_another_robot_is_told_why_it_does_not_fit(robot, words, cli, monkeypatc
 
 
 @needs_bittle
-def test_a_gait_that_is_too_slow_for_a_skill_is_refused(cli):
-    run = quadruped.train(BITTLE, "planner", steps=5, settings={"env.period_s": 1, "robot.range": 0.2})
-    assert "cycle takes 2 s" in cli.refusal("export", run.path, "--format", "opencat", "--out", "skill.h")
+def test_a_gait_that_is_too_slow_for_a_firmware_is_refused(cli):
+    run = quadruped.train(BITTLE, "planner", steps=5, settings={"env.period_s": 0.6, "robot.range": 0.2})
+    arguments = ["export", run.path, "--format", "opencat", "--out", "skill.h"]
+    assert "cycle takes 1.2 s, and a NyBoard holds" in cli.refusal(*arguments, "--board", "nyboard")
+    cli(*arguments)

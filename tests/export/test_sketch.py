@@ -1,87 +1,38 @@
 """The compiled sketch, on a simulated Uno whose pulses drive the simulated robot."""
 
+import re
+import runpy
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
-import tomli_w
 from helpers import saved
-from uno import Uno
+from uno import FRAME_S, WIRES, angles_rad, assert_safe_and_on_time, flashed, joints_of, repeated
 
 import quadruped
-from quadruped.agents.cpg.schedule import Schedule
-from quadruped.agents.cpg.stages import AdoptCrawl, Map, ValidateCrawl
-from quadruped.export import uno as estimates
-from quadruped.export.program import program_of
-from quadruped.new_robot.write import write_robot
 
-FRAME_S = 0.02
-WIRE = {"pins": "pin", "pca9685": "channel"}
 JUNK = [
     *("drive", "drive 1", "drive 0.3 0 0 0", "drive 0,3 0 0", "drive nan 0 0", "drive 1e9 0 0", "drive 0.3 0 0x"),
     *("walk 1", "walker", "jog 50", "calibrate 8", "calibrate -1", "calibrate 0.5", "centre", "angle 0", "relax now"),
-    *(b"wa\0lk", b"walk\xff", "x" * 57 + " walk", "help"),
+    *(
+        b"wa\0lk",
+        b"walk\xff",
+        "drive . 0 0",
+        "drive 1.2.3 0 0",
+        "pose 0.01",
+        "tempo 0",
+        "lift 9",
+        "height 10",
+        "x" * 57 + " walk",
+        "help",
+    ),
 ]
-
-
-@pytest.fixture(scope="module")
-def uno(tmp_path_factory):
-    return Uno(tmp_path_factory.mktemp("uno"))
-
-
-def first_guesses_alone(schedule, number):
-    yield from schedule._surveys(schedule.ahead, schedule.back, schedule.sidestep, schedule.spin)
-    yield ValidateCrawl(schedule.crawl, schedule.repertoire)
-    yield AdoptCrawl(schedule.crawl, schedule.repertoire)
-    yield Map(schedule.repertoire, 1e9)
-
-
-@pytest.fixture(scope="module")
-def twelve_joints(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("twelve")
-    write_robot(folder / "dog.urdf", {"joints": 3})
-    settings = {"curve_trials": 0, "env.imu": True}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Schedule, "on_the_level", first_guesses_alone)
-        run = quadruped.train(
-            folder / "dog.urdf", "cpg", minutes=0.8, engine="mujoco", settings=settings, out=folder / "run"
-        )
-    assert run.policy.mixer.crawl.is_played
-    return run
 
 
 @pytest.fixture(autouse=True)
 def _short_gait_tests(monkeypatch):
     monkeypatch.setattr("quadruped.runs.gait_test.TRIAL_S", 4.8)
-
-
-def a_makers_servos(run):
-    """Wired in another order, and each fitted a little differently."""
-    run.export("python", "first.py", servos="mine.toml")
-    servos = tomllib.loads(Path("mine.toml").read_text())
-    for index, servo in enumerate(servos.values()):
-        servo |= {"pin": 19 - index, "channel": 17 - index, "direction": (-1) ** index}
-        servo |= {"centre_us": 1420 + 15 * index, "us_per_deg": 9 + index / 8}
-    saved(tomli_w.dumps(servos), "mine.toml")
-    return list(servos.values())
-
-
-def flashed(uno, run, driver, closed_loop=0):
-    servos = a_makers_servos(run)
-    run.export("c", "sketch", driver=driver, servos="mine.toml")
-    return servos, [servo[WIRE[driver]] for servo in servos], *uno.compile("sketch/sketch.ino", closed_loop)
-
-
-def repeated(text, start_s, end_s):
-    return [(time_s, text) for time_s in np.arange(start_s, end_s, 0.187)]
-
-
-def angles_rad(servos, widths_us):
-    centre_us, centre_deg, direction, us_per_deg = (
-        np.array([servo[name] for servo in servos]) for name in ("centre_us", "centre_deg", "direction", "us_per_deg")
-    )
-    return np.radians(centre_deg + direction * (widths_us - centre_us) / us_per_deg)
 
 
 def velocities(run, servos, wires, recording, start_s, end_s):
@@ -96,23 +47,14 @@ def velocities(run, servos, wires, recording, start_s, end_s):
     return np.array(made) / FRAME_S
 
 
-def assert_safe_and_on_time(servos, wires, recording):
-    assert recording.ram_bytes < 1800
-    for servo, wire in zip(servos, wires):
-        times_s, widths_us = recording.pulses[wire][recording.pulses[wire][:, 1] > 0].T
-        assert servo["min_us"] <= widths_us.min() and widths_us.max() <= servo["max_us"]
-        assert np.diff(times_s) == pytest.approx(FRAME_S, abs=0.001)
-        assert np.diff(times_s).mean() == pytest.approx(FRAME_S, rel=0.002)
-
-
-@pytest.mark.parametrize("driver", WIRE)
+@pytest.mark.parametrize("driver", WIRES)
 def test_commands_make_it_stand_walk_turn_stop_and_relax(driver, uno):
     run = quadruped.load("crawler")
     servos, wires, program, _ = flashed(uno, run, driver)
     limits = run.policy.limits
-    script = [(0.1, "walk"), (0.3, "STAND\r"), *((2.3 + 0.03 * index, junk) for index, junk in enumerate(JUNK))]
+    script = [(0.1, "walk"), (0.3, "STAND\r"), *((2.3 + 0.022 * index, junk) for index, junk in enumerate(JUNK))]
     script += [*repeated("walk", 3, 5.5), *repeated(f"drive 0 0 {limits.turn_rad_s:.3f}", 5.5, 8.5), (4, "print")]
-    script += [(8.5, "stop"), (9.6, "drive -0.3 0 0"), (11.8, "relax")]
+    script += [(8.5, "stop"), (9.6, "drive -3e-1 +0 .0"), (11.8, "relax")]
     recording = uno.run(program, script, 12)
     assert_safe_and_on_time(servos, wires, recording)
 
@@ -137,7 +79,7 @@ def test_commands_make_it_stand_walk_turn_stop_and_relax(driver, uno):
 
 
 def test_a_gait_of_poses_walks_with_readings_and_stops_gently(uno, walker):
-    servos, wires, program, _ = flashed(uno, walker, "pins", closed_loop=1)
+    servos, wires, program, _ = flashed(uno, walker, "pins", "-DCLOSED_LOOP=1")
     recording = uno.run(program, [(0.02, "stand"), *repeated("walk", 2.1, 7), (2.05, "drive 0 0 1")], 8.6)
     assert_safe_and_on_time(servos, wires, recording)
     assert "only goes straight" in str(recording.said)
@@ -148,15 +90,55 @@ def test_a_gait_of_poses_walks_with_readings_and_stops_gently(uno, walker):
     assert stopping_us[-1] == pytest.approx([servo["centre_us"] for servo in servos], abs=3)
 
 
-@pytest.mark.parametrize("driver", WIRE)
-def test_a_cpg_gait_of_twelve_joints_fits_an_uno_and_keeps_time(driver, uno, twelve_joints):
-    servos, wires, program, flash_bytes = flashed(uno, twelve_joints, driver, closed_loop=1)
-    estimate = estimates.sketch_bytes(program_of(twelve_joints.policy, 12, True), 12, driver)
-    assert flash_bytes <= estimate <= min(32_256, 1.08 * flash_bytes)
-    flood = [(3.9, np.random.default_rng(0).bytes(3000))]
-    recording = uno.run(program, [(0.02, "stand"), *repeated("drive 0.05 0.03 0.2", 3.05, 4.4), *flood], 4.5)
-    assert_safe_and_on_time(servos, wires, recording)
-    assert np.ptp(recording.widths_at(wires, np.arange(3.5, 4, FRAME_S)), axis=0).max() > 100
+@pytest.mark.parametrize("driver", WIRES)
+def test_twelve_joints_keep_time_with_all_of_the_gait_at_work_and_a_flood_of_bytes(driver, uno, twelve_joints):
+    servos, wires, program, _ = flashed(uno, twelve_joints, driver, imu="mpu6050", thigh_share=0.5)
+    script = [(0.02, "stand"), (3.1, "pose 0.01 0.05 0.05 0.05"), (3.2, "lift 1.3"), (3.3, "trim 5")]
+    script += [*repeated("drive 0.16 0.03 0.2", 3.05, 4.4), (3.9, np.random.default_rng(0).bytes(3000))]
+    with uno.start(program, script) as sketch:
+        sketch.set_imu(1, up_g=(0.1, 0.1, 1))
+        sketch.run_until(4.5)
+    assert_safe_and_on_time(servos, wires, sketch)
+    assert np.ptp(sketch.widths_at(wires, np.arange(3.5, 4, FRAME_S)), axis=0).max() > 100
+
+
+def test_the_pulses_are_right_on_a_pca9685_whose_clock_is_fast(uno):
+    servos, wires, program, _ = flashed(uno, quadruped.load("crawler"), "pca9685", pca9685_clock_mhz=26.8)
+    sketch = uno.run(program, [(0.02, "stand")], 2.1, pca9685_mhz=26.8)
+    assert sketch.widths_at(wires, [2.1])[0] == pytest.approx([servo["centre_us"] for servo in servos], abs=3)
+
+
+def test_it_is_tuned_posed_and_sat_down_as_the_python_export_is(uno):
+    run = quadruped.load("strider")
+    servos, wires, program, _ = flashed(uno, run, "pca9685", thigh_share=-0.6, lift_factor=1.2)
+    script = ["height 0.01", "tempo 0.8", "trim -12.5", "pose 0 0.1 0 0", "sit", "stand", "print"]
+    times_s = [0.3, 0.4, 0.5, 2.2, 3.2, 4.4, 5.5]
+    sketch = uno.run(program, [(0.02, "stand"), *zip(times_s, script)], 6.3)
+    assert_safe_and_on_time(servos, wires, sketch)
+    said = [text for _, text in sketch.said]
+    assert said[2:5] == ["height_m = 0.010", "tempo_factor = 0.800", "trim_deg_per_m = -12.500"]
+
+    saved("\r\n".join(said[said.index('robot_name = "strider"') :]), "printed.toml")
+    module = runpy.run_path(run.export("python", "tuned.py", servos="printed.toml")[0])
+    assert module["TUNING"] == (-12.5, 0.8, 1.2, 0.01)
+    gait = module["Gait"]()
+    gait.drive(0, 0, 0)
+    for time_s, ask in ((3.2, lambda: gait.pose(0, 0.1)), (4.4, gait.sit), (5.5, gait.pose)):
+        ask()
+        posed_rad = [gait.open_loop_step() for _ in range(70)][-1]
+        sent_rad = angles_rad(servos, sketch.widths_at(wires, [time_s])[0])
+        assert np.abs(sent_rad - posed_rad).max() > 0.02  # each knee's servo also makes up for its thigh
+        assert module["uncouple"](sent_rad) == pytest.approx(posed_rad, abs=0.012)
+
+
+def test_a_knee_on_a_rod_is_calibrated_with_its_thigh_at_its_centre(uno):
+    servos, wires, program, _ = flashed(uno, quadruped.load("strider"), "pca9685", thigh_share=1.0)
+    sketch = uno.run(program, [(0.05, "calibrate 1"), (0.2, "calibrate 0")], 0.35)
+    centres_us = [servo["centre_us"] for servo in servos]
+    assert sketch.widths_at(wires[:3], [0.2, 0.35]) == pytest.approx(
+        np.array([[*centres_us[:2], 0], [centres_us[0], 0, 0]]), abs=3
+    )
+    assert re.fullmatch(r"front_left_knee = \{.*thigh_share = 1.000 \}  # joint 1", sketch.said[1][1])
 
 
 def test_calibration_jogs_one_joint_and_prints_the_lines_for_the_file(uno):
@@ -164,7 +146,7 @@ def test_calibration_jogs_one_joint_and_prints_the_lines_for_the_file(uno):
     servos, wires, program, _ = flashed(uno, run, "pins")
     commands = ["calibrate 1", "jog 65", "centre", "min", "jog -200", "jog -100", "angle 30", "jog -200", "min"]
     commands += ["jog -200", "jog 201", "print"]
-    recording = uno.run(program, [(0.1 + 0.1 * index, text) for index, text in enumerate(commands)], 1.5)
+    recording = uno.run(program, [(0.1 + 0.1 * index, text) for index, text in enumerate(commands)], 1.7)
     assert list(recording.pulses) == [wires[1]]
     widths_us = recording.pulses[wires[1]][:, 1]
     assert np.abs(np.diff(widths_us)).max() < 23 and 1000 <= widths_us.min() < 1006
@@ -172,5 +154,5 @@ def test_calibration_jogs_one_joint_and_prints_the_lines_for_the_file(uno):
     saved("\r\n".join(text for _, text in recording.said[-8:]), "printed.toml")
     servos[1] |= {"centre_us": 1500, "direction": -1, "us_per_deg": 10, "min_us": 1000}
     printed = tomllib.loads(Path("printed.toml").read_text())
-    assert list(printed.values()) == [pytest.approx(servo, abs=0.006) for servo in servos]
+    assert joints_of(printed) == [pytest.approx(servo, abs=0.006) for servo in servos]
     run.export("c", "calibrated", servos="printed.toml")

@@ -17,6 +17,8 @@ void reset(void) { gait_reset(&state); }
 void policy(const float *in, float *out) { gait_policy(&state, in, out); }
 void step(const float *in, float *out) { gait_step(&state, in, out); }
 void open_loop(const float *in, float *out) { (void)in; gait_open_loop_step(&state, out); }
+void couple(const float *in, float *out) { memcpy(out, in, 8 * sizeof *in); gait_couple(out); }
+void uncouple(const float *in, float *out) { memcpy(out, in, 8 * sizeof *in); gait_uncouple(out); }
 void servo(const float *in, float *out) {
     GaitServo first = gait_servo(0);
     out[0] = gait_pulse_us(&first, in[0]);
@@ -25,6 +27,13 @@ void servo(const float *in, float *out) {
 }
 #ifdef GAIT_POSE_UP_M
 void pose(const float *in, float *out) { (void)out; gait_pose(&state, in[0], in[1], in[2], in[3]); }
+void tune(const float *in, float *out) {
+    (void)out;
+    gait_trim(&state, in[0]);
+    gait_tempo(&state, in[1]);
+    gait_lift(&state, in[2]);
+    gait_height(&state, in[3]);
+}
 #endif
 #ifdef GAIT_FORWARD_M_S
 void drive(const float *in, float *out) { (void)out; gait_drive(&state, in[0], in[1], in[2]); }
