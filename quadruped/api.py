@@ -55,6 +55,7 @@ def train(
     env: str | None = None,
     steps: int | None = None,
     watch: bool = False,
+    port: int | None = None,
     tensorboard: bool = False,
     progress: bool = False,
     on_start: Callable[[Trainer], None] | None = None,
@@ -62,8 +63,9 @@ def train(
     """Train an agent and return its run. The arguments are the options of `quadruped train`.
 
     `start_from` is `--from`. `settings` holds what `--set` would, such as `{"agent.discount": 0.9}`.
-    With `progress` it shows a bar.
+    With `progress` it shows a bar. With a `port`, it is watched in a browser.
     """
+    watch = watch or port is not None
     request = Request(
         robot=robot,
         agent=agent,
@@ -82,7 +84,7 @@ def train(
             parent = _parent_run(request.parent, agent, env, task)
             seed_with(trainer.agent, trainer.config, parent.config, parent.learner(), parent.policy)
         if watch:
-            trainer.problem.watch(trainer.stepped)
+            trainer.watch(port)
         if request.resumed:
             trainer.resume(request.resumed)
         else:

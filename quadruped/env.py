@@ -97,7 +97,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         actions = np.array(action, float, ndmin=2)
         if actions.shape != simulation.state.action.shape:
             raise simulation.refusal_of(action)
-        is_watched = self.observers or (self._viewer and self._viewer.is_open)
+        is_watched = self.observers or (self._viewer and self._viewer.is_watched)
         state, terms, endings, is_time_up = simulation.step(actions, (), self._advance_watched if is_watched else None)
         self.last_step = Step(state)
         self.last_ending = None
@@ -170,7 +170,7 @@ class QuadrupedEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             rows.append(physics.advance(commands_rad[:, step, None]).rows[:, 1:])
             now = physics.configuration()
             if self._viewer:
-                self._viewer.show(physics.step_s, now, self.episode.conditions.terrain)
+                self._viewer.show(physics.step_s, now, self.episode.conditions)
             for observer in self.observers:
                 observer(Frame(start_s + (step + 1) * physics.step_s, now, physics.contacts(), torques_nm))
         return Track(np.concatenate(rows, axis=1))

@@ -73,9 +73,9 @@ class RobotPractice:
         simulation = self.simulation
         state, terms, endings, is_time_up = simulation.step(np.array(actions, float))
         self._steps += 1
-        if self._viewer and self._viewer.is_open:
-            terrain = simulation.episodes[0].conditions.terrain
-            self._viewer.show(simulation.period_s, simulation.physics.configuration(), terrain)
+        if self._viewer and self._viewer.is_watched:
+            conditions = simulation.episodes[0].conditions
+            self._viewer.show(simulation.period_s, simulation.physics.configuration(), conditions)
         terminated = np.any(list(endings.values()), axis=0)
         truncated = is_time_up.copy()
         if self._steps % RESET_INTERVAL == 0 or terminated.any():

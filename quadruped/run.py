@@ -231,7 +231,7 @@ class Run:
         from quadruped.runs.playback import play
 
         policy_at = functools.cache(self.policy_at)
-        moments = {f"{self._minutes_at(at):.4g} minutes": functools.partial(policy_at, at) for at in self.moments}
+        moments = {_in_minutes(self._minutes_at(at)): functools.partial(policy_at, at) for at in self.moments}
         with self._env_for_policy(**changes) as env:
             play(env, moments, seconds, port, serial)
 
@@ -313,3 +313,7 @@ class Run:
         with reading(path):
             agent.restore(section("agent", self._arrays_in(path)))
         return agent
+
+
+def _in_minutes(minutes: float) -> str:
+    return "1 minute" if minutes == 1 else f"{minutes:.4g} minutes"

@@ -8,7 +8,7 @@ from quadruped.errors import InputError
 from quadruped.reports.terminal import print_table
 from quadruped.reports.verdict import obedience, run_verdict
 from quadruped.runs.course_test import course_table
-from quadruped.runs.stress import stress_table
+from quadruped.runs.stress import stress_start, stress_table
 from quadruped.scripts.main import main_of
 from quadruped.scripts.options import conditions, load_run
 
@@ -39,6 +39,7 @@ def run(options: Namespace) -> None:
 def _print_stress(stress: dict[str, Any]) -> None:
     print("What stops it first:", *(f"- {line}" for line in stress["advice"]), sep="\n")
     print(f"It walks in {stress['random_worlds_walked']} of {stress['random_worlds']} random worlds.")
+    print(stress_start(stress))
     print_table(stress_table(stress))
 
 

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
+from quadruped import defaults
 from quadruped.api import load
 from quadruped.errors import InputError
 from quadruped.run import Run
@@ -37,3 +38,8 @@ def conditions(run: Run, options: Namespace) -> dict[str, Any]:
     elif world:
         changes["world"] = run.config.world.changed(merged({"noise": run.config.world.noise}, world))
     return changes
+
+
+def browser_port(options: Namespace) -> int | None:
+    """None unless the browser is asked for."""
+    return defaults.PORT if options.browser and options.port is None else options.port

@@ -71,6 +71,7 @@ def _train(parser: ArgumentParser) -> None:
     add("--resume", metavar="RUN", help="go on with a run")
     add("--from", dest="start_from", metavar="RUN", help="start a new run from what this one has learned")
     add("--watch", action="store_true", help="show it learning in a window, or without PyBullet in a browser")
+    _add_browser(parser)
     add("--tensorboard", action="store_true", help="log the curve and each reward term in the run's tensorboard/")
     add("--reward", metavar="MODULE:FUNCTION", help="your own reward")
     _add_task(parser)
@@ -93,11 +94,14 @@ def _play(parser: ArgumentParser) -> None:
     _add_run(parser)
     _add_conditions(parser)
     parser.add_argument("--seconds", type=float, default=math.inf, metavar="S", help="close after this robot time")
-    parser.add_argument("--browser", action="store_true", help="in place of PyBullet's window")
-    parser.add_argument(
-        "--port", type=port, metavar="N", help=f"the browser's, or the next free (default: {defaults.PORT})"
-    )
+    _add_browser(parser)
     parser.add_argument("--serial", metavar="PORT", help="also drive the real robot whose sketch is on this port")
+
+
+def _add_browser(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--browser", action="store_true", help="watch it in a browser, in place of PyBullet's window")
+    add("--port", type=port, metavar="N", help=f"the browser's, or the next free (default: {defaults.PORT})")
 
 
 def _record(parser: ArgumentParser) -> None:

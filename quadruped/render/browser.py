@@ -4,11 +4,11 @@ import contextlib
 import io
 import os
 import sys
-import time
 import webbrowser
+from importlib.resources import files
 
+from quadruped.physics.interface import Conditions
 from quadruped.physics.pace import Pace
-from quadruped.physics.terrain import Terrain
 from quadruped.physics.track import Configuration
 from quadruped.render.browser_panel import Panel
 from quadruped.render.browser_scene import Scene
@@ -16,45 +16,62 @@ from quadruped.render.controls import STOP, Controls
 from quadruped.render.local_server import HOST, LocalServer
 from quadruped.robot.model import Robot
 
-RELOAD_S = 3.0  # a page that stays away for longer has been closed
-
 
 class Browser:
     def __init__(self, robot: Robot, controls: Controls | None, speed: float, port: int) -> None:
-        """Serves it at `port`, or at the next that is free. With no `controls`, it closes with its last page."""
-        self._server = LocalServer(port, robot.name)
+        """Serves it at `port`, or at the next that is free."""
+        self._server = server = LocalServer(port, robot.name)
         self.is_open = True
-        self.address = f"http://{HOST}:{self._server.get_port()}"
+        self.address = f"http://{HOST}:{server.get_port()}"
+        self._controls = controls
         self._pace = Pace(speed)
-        self._scene = Scene(self._server, robot)
-        self._panel = Panel(self._server.gui, self._pace, controls)
-        self._closes_with_page = controls is None
+        self._scene = Scene(server, robot)
+        self._panel = Panel(server.gui, self._pace, controls, self._scene.aim_cameras)
+        self._has_had_page = self._is_released = self._is_undrawn = False
+        server.run_in_pages(files("quadruped.render").joinpath("templates/page.js").read_text("utf-8"))
+        server.on_client_connect(lambda _: setattr(self, "_has_had_page", True))
         if controls and controls.is_real:  # nobody could stop it with no page
-            self._server.on_client_disconnect(lambda _: self._panel.press(STOP))
-        self._last_seen: float | None = None
+            server.on_client_disconnect(lambda _: self._panel.press(STOP))
         print(f"Watch it at {self.address}", flush=True)
         # With no display, Linux would start a text browser in this terminal.
         if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
             webbrowser.open(self.address)
 
-    def show(self, elapsed_s: float, state: Configuration, terrain: Terrain | None) -> None:
-        if not self.is_open or not (follow_share := self._pace.wait(elapsed_s)):
+    @property
+    def is_watched(self) -> bool:
+        """Training goes on at full speed while its page is away, and is shown again when that comes back."""
+        is_left = self._controls is None and self._has_had_page and not self._server.get_clients()
+        return self.is_open and not (self._is_released or is_left)
+
+    def show(self, elapsed_s: float, state: Configuration, conditions: Conditions) -> None:
+        if self._is_restarting():  # the rest of this episode's action is skipped
+            self._is_undrawn = True
             return
-        self._scene.draw(state, terrain, follow_share)
-        self._panel.refresh()
-        while self._panel.is_paused and self._is_wanted():
-            self._pace.idle()
-        if not self._is_wanted():
+        follow_share = self._pace.wait(elapsed_s) if self.is_watched else 0.0
+        if self.is_open and (follow_share or self._is_undrawn):
+            self._is_undrawn = False
+            self._scene.draw(state, conditions, follow_share)
+            self._panel.refresh()
+            while self._panel.is_paused and self.is_watched and not (self._panel.wants_close or self._is_restarting()):
+                self._pace.idle()
+                self._panel.refresh()
+            self._is_undrawn = self._is_restarting()
+        if self._panel.wants_close:
             self.close()
+
+    def tell(self, news: str) -> None:
+        if self.is_open:
+            self._panel.tell(news)
+
+    def release(self) -> None:
+        self._is_released = True
 
     def close(self) -> None:
         if self.is_open:
             self.is_open = False
+            self._panel.show_closed()
             with contextlib.redirect_stdout(io.StringIO()):
                 self._server.stop()
 
-    def _is_wanted(self) -> bool:
-        if self._server.get_clients():
-            self._last_seen = time.perf_counter()
-        is_left = self._last_seen is not None and time.perf_counter() - self._last_seen > RELOAD_S
-        return not (self._panel.wants_close or (is_left and self._closes_with_page))
+    def _is_restarting(self) -> bool:
+        return bool(self._controls and self._controls.wants_restart)

@@ -10,7 +10,6 @@ from quadruped.agents.limits import Limits
 NOTCH = 0.25  # of a limit, for each press
 FORWARD, BACK, LEFT, RIGHT, TURN_LEFT, TURN_RIGHT = (sign * axis for axis in np.eye(3) for sign in (1, -1))
 MOVES = {"w": FORWARD, "s": BACK, "z": LEFT, "c": RIGHT, "a": TURN_LEFT, "d": TURN_RIGHT}
-# In the browser, w, a, s and d move the camera.
 MOVES |= {"i": FORWARD, "k": BACK, "u": LEFT, "o": RIGHT, "j": TURN_LEFT, "l": TURN_RIGHT}
 POSE_NOTCH = 0.2
 RISE, ROLL, PITCH, YAW = np.eye(4)
@@ -32,14 +31,19 @@ class Controls:
         """It begins at the last of the `moments` of training, and at top speed, or at rest if the robot `is_real`."""
         self.is_real = is_real
         self.moments = moments
-        self.moment = moments[-1]
+        self.moment = self.played_moment = moments[-1]
         self.limits = limits  # None for a gait that cannot be driven
         self.shares = FORWARD * (not is_real)  # of the limits
         self.pose_limits = pose_limits if pose_limits and any(pose_limits) else None
         self.pose_shares = np.zeros(4)  # of those
         self.wants_reset = False
         self.wants_push = False
+        self.is_paused = False
         self.measured = np.zeros(3)  # the velocity that the robot makes
+
+    @property
+    def wants_restart(self) -> bool:
+        return self.wants_reset or self.moment != self.played_moment
 
     @property
     def command(self) -> tuple[float, float, float] | None:

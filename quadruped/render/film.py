@@ -4,7 +4,7 @@ import functools
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -12,12 +12,12 @@ from PIL import Image, ImageDraw, ImageFont
 from quadruped.physics.interface import Conditions
 from quadruped.physics.track import Configuration
 from quadruped.render.camera import SIZE, Camera, ground_under
+from quadruped.render.lettering import lettering, shortened
 from quadruped.render.video import FPS
 from quadruped.robot.model import Robot
 
 FOLLOW_LAG_S = 0.35  # the camera trails the trunk, so that it does not shake with each step
 INK = (25, 30, 40)
-MAX_TITLE_LETTERS = 36
 STRIP_SIZE = (320, 240)
 STRIP_PICTURES = 6
 
@@ -32,8 +32,15 @@ class Shot(NamedTuple):
 
 
 @functools.cache
-def font_of(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(pixels)
+def _font(file: str | None, pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.truetype(file, pixels) if file else ImageFont.load_default(pixels)
+
+
+def write(
+    draw: ImageDraw.ImageDraw, place: Sequence[float], text: str, rgb: tuple[int, int, int], pixels: int, **style: Any
+) -> None:
+    drawable, font = lettering(text)
+    draw.text((place[0], place[1]), drawable, rgb, _font(font, pixels), **style)
 
 
 def captioned(picture: np.ndarray, left: str, right: str) -> np.ndarray:
@@ -41,9 +48,8 @@ def captioned(picture: np.ndarray, left: str, right: str) -> np.ndarray:
     pixels = max(13, picture.shape[0] // 24)
     band = Image.fromarray(picture[: 2 * pixels])
     draw = ImageDraw.Draw(band)
-    one_line = " ".join(left.split())[:MAX_TITLE_LETTERS]
-    draw.text((pixels * 0.6, pixels), one_line, INK, font_of(pixels), anchor="lm")
-    draw.text((band.width - pixels * 0.6, pixels), right, INK, font_of(pixels), anchor="rm")
+    write(draw, (pixels * 0.6, pixels), shortened(left), INK, pixels, anchor="lm")
+    write(draw, (band.width - pixels * 0.6, pixels), right, INK, pixels, anchor="rm")
     picture[: 2 * pixels] = band
     return picture
 

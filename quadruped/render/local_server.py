@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import time
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
@@ -9,11 +10,13 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 import viser
+from viser._messages import RunJavascriptMessage
 from websockets.asyncio import server
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
 HOST = "127.0.0.1"
+LAST_MESSAGES_S = 0.3
 LOCAL_NAMES = (HOST, "localhost", "::1")
 
 Handler = Callable[[server.ServerConnection, Request], Response | None]
@@ -30,6 +33,16 @@ class LocalServer(viser.ViserServer):
         # viser has no option for this. It has started to listen, and printed its banner, when it returns.
         with mock.patch.object(server, "serve", guarded_serve), contextlib.redirect_stdout(io.StringIO()):
             super().__init__(HOST, port, label=label, verbose=False)
+
+    def run_in_pages(self, script: str) -> None:
+        """In each page that is open, and each that opens later. viser has no public way."""
+        self._websock_server.queue_message(RunJavascriptMessage(source=script))
+
+    def stop(self) -> None:
+        """The pages get what was last sent to them."""
+        self.flush()
+        time.sleep(LAST_MESSAGES_S * bool(self.get_clients()))
+        super().stop()
 
     def request_share_url(self, *_: Any, **__: Any) -> None:
         """Any page can ask for this, with or without the button, and it would put the server on the internet."""

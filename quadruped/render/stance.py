@@ -5,7 +5,8 @@ from PIL import Image, ImageDraw
 
 from quadruped.physics.track import Configuration
 from quadruped.render.camera import Camera
-from quadruped.render.film import INK, captioned, font_of, tiled
+from quadruped.render.film import INK, captioned, tiled, write
+from quadruped.render.lettering import shortened
 from quadruped.render.scene import forward_arrow, size_of
 from quadruped.robot.geometry import rotation_about, transformed, unit
 from quadruped.robot.kinematics import Kinematics, hips_m
@@ -75,14 +76,14 @@ def _draw_marks(draw: ImageDraw.ImageDraw, pixels: np.ndarray, label: str, rgb: 
         draw.line(arc.ravel().tolist(), colour, width, joint="curve")
     draw.polygon(np.ravel([arc[-1] + onward, arc[-1] + across, arc[-1] - across]).tolist(), rgb, WHITE)
     draw.circle(pixels[0].tolist(), 0.7 * TEXT_PIXELS, rgb, WHITE)
-    draw.text(pixels[0].tolist(), label, WHITE, font_of(TEXT_PIXELS - 2), anchor="mm")
+    write(draw, pixels[0].tolist(), label, WHITE, TEXT_PIXELS - 2, anchor="mm")
 
 
 def _draw_key(draw: ImageDraw.ImageDraw, robot: Robot, legs: list[Leg]) -> None:
     lines = [("line: the limb at 0    curved arrow: positive", INK)]
     for leg in legs:
         for number, joint in enumerate(leg.joints):
-            name = " ".join(robot.joints[joint].name.split())[:40]
+            name = shortened(robot.joints[joint].name)
             lines.append(
                 (
                     f"{joint}  {name}, at {np.degrees(robot.stance_rad[joint]):z.0f} deg",
@@ -91,4 +92,4 @@ def _draw_key(draw: ImageDraw.ImageDraw, robot: Robot, legs: list[Leg]) -> None:
             )
     for row, (text, rgb) in enumerate(lines):
         place = (20, 70 + 1.3 * TEXT_PIXELS * row)
-        draw.text(place, text, rgb, font_of(TEXT_PIXELS), stroke_width=2, stroke_fill=WHITE)
+        write(draw, place, text, rgb, TEXT_PIXELS, stroke_width=2, stroke_fill=WHITE)

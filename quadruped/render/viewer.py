@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from quadruped import defaults
-from quadruped.physics.terrain import Terrain
+from quadruped.physics.interface import Conditions
 from quadruped.physics.track import Configuration
 from quadruped.render.controls import Controls
 from quadruped.render.window import Window
@@ -16,8 +16,18 @@ class Viewer(Protocol):
     @property
     def is_open(self) -> bool: ...
 
-    def show(self, elapsed_s: float, state: Configuration, terrain: Terrain | None) -> None:
+    @property
+    def is_watched(self) -> bool:
+        """Whether `show` is worth calling."""
+
+    def show(self, elapsed_s: float, state: Configuration, conditions: Conditions) -> None:
         """Show the robot as it is `elapsed_s` of simulated time after the last call."""
+
+    def tell(self, news: str) -> None:
+        """Show these lines, in place of the last."""
+
+    def release(self) -> None:
+        """Hold the caller up no longer, even in a pause. A signal's handler may call it."""
 
     def close(self) -> None: ...
 

@@ -6,8 +6,10 @@ import subprocess
 import sys
 from typing import Any
 
+from anyascii import anyascii
+
 from quadruped.errors import InputError
-from quadruped.physics.terrain import Terrain
+from quadruped.physics.interface import Conditions
 from quadruped.physics.track import Configuration
 from quadruped.render.controls import PUSH, RESET, SIT, STOP, Controls
 from quadruped.render.scene import size_of
@@ -23,6 +25,7 @@ class Window:
         self.is_open = True
         self._unshown_s = 0.0
         self._controls = controls
+        self._news: list[str] = []
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "quadruped.physics.bullet_window"],
             stdin=subprocess.PIPE,
@@ -39,11 +42,22 @@ class Window:
         if controls:
             print(KEYS, flush=True)
 
-    def show(self, elapsed_s: float, state: Configuration, terrain: Terrain | None) -> None:
+    @property
+    def is_watched(self) -> bool:
+        return self.is_open
+
+    def show(self, elapsed_s: float, state: Configuration, conditions: Conditions) -> None:
         self._unshown_s += elapsed_s
         if self.is_open and self._unshown_s >= LEAST_FRAME_S:
-            self._send(self._unshown_s, state, terrain, _captions(self._controls) if self._controls else [])
+            keys = _captions(self._controls) if self._controls else []
+            self._send(self._unshown_s, state, conditions.terrain, keys + self._news)
             self._unshown_s = 0.0
+
+    def tell(self, news: str) -> None:
+        self._news = anyascii(news).splitlines()
+
+    def release(self) -> None:
+        self._process.kill()
 
     def close(self) -> None:
         self.is_open = False

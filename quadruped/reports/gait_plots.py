@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from quadruped.agents.actor_critic import ActorCritic
 from quadruped.agents.registry import AGENTS, agent_class
+from quadruped.render.lettering import shortened
 from quadruped.reports.plots import COLOURS, literal, new_figure
 from quadruped.robot.model import Robot
 from quadruped.robot.names import leg_names
@@ -23,12 +24,13 @@ def _last(trace: Trace) -> np.ndarray:
 
 
 def footfalls(robot: Robot, trace: Trace) -> Figure:
-    figure, axes = new_figure(height=1.2 + 0.4 * len(robot.legs))
+    figure, axes = new_figure(height=1.5 + 0.4 * len(robot.legs))
     shown = _last(trace)
     for row, down in enumerate(trace.footfalls().feet_down[shown].T):
         axes.fill_between(
             trace.times_s()[shown], row - 0.35, row + 0.35, where=down, step="mid", color=COLOURS[0], lw=1
         )
+    figure.legend(axes.collections[:1], ["the foot is on the ground"], frameon=False, loc="outside upper right")
     axes.set_yticks(range(len(robot.legs)), leg_names(robot))
     axes.set(xlabel="time (s)", ylim=(len(robot.legs) - 0.5, -0.5), xlim=trace.times_s()[shown][[0, -1]] + [-1e-3, 0])
     return figure
@@ -42,7 +44,7 @@ def joint_angles(robot: Robot, trace: Trace) -> Figure:
             panel.plot(
                 trace.times_s()[shown],
                 trace.track().angles_rad[shown, joint],
-                label=literal(robot.joints[joint].name[:28]),
+                label=literal(f"{joint}  {shortened(robot.joints[joint].name, 29)}"),
             )
         panel.legend(frameon=False, fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
         panel.set_ylabel("rad")
@@ -97,5 +99,5 @@ def critic_cells(run: Run) -> Figure | None:
         every = max(1, len(names) // 16)
         set_ticks(range(0, len(names), every), names[::every], fontsize=7, rotation=turn)
     axes.set(ylabel=f"part of the range of joints 0 to {half - 1}", xlabel=f"and of joints {half} on (0 is the lowest)")
-    figure.colorbar(image, label="value (white: never visited)")
+    figure.colorbar(image, label="value (blank: never visited)")
     return figure

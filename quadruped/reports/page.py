@@ -1,7 +1,6 @@
 """One self-contained HTML page about runs and studies."""
 
 import base64
-import io
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +14,11 @@ from threadpoolctl import threadpool_limits
 from quadruped.cores import usable_cores
 from quadruped.errors import InputError
 from quadruped.files import write_text
+from quadruped.physics import ENGINE_TITLES
 from quadruped.render.camera import SIZE
 from quadruped.reports import gait_plots
-from quadruped.reports.plots import learning_curve
-from quadruped.reports.study_plots import study_curves
+from quadruped.reports.plots import learning_curve, png_of
+from quadruped.reports.study_plots import line_keys, study_curves
 from quadruped.reports.terminal import cell_text
 from quadruped.reports.verdict import parent_in_words, run_verdict
 from quadruped.run import Run
@@ -26,8 +26,9 @@ from quadruped.runs.course_test import course_table
 from quadruped.runs.folder import RunFolder
 from quadruped.runs.gait_figures import stride_figures
 from quadruped.runs.gait_test import trace_trial
-from quadruped.runs.stress import stress_table
+from quadruped.runs.stress import stress_start, stress_table
 from quadruped.runs.tour import trace_tour
+from quadruped.settings import dotted
 from quadruped.studies.index import read_index, read_study
 from quadruped.studies.statistics import Result, finished, grouped, summary_rows
 from quadruped.tasks.verdict import GaitResult
@@ -37,6 +38,8 @@ RUN_VIDEO_S = 10.0
 STUDY_VIDEO_S = 6.0
 SMALL_VIDEO_SIZE = (400, 300)
 MAX_STUDY_VIDEOS = 12  # for each robot
+IN_TITLE = {"seed", "minutes", "steps"}
+MOST_DIFFERENCES = 6
 
 
 def _data_url(kind: str, content: bytes) -> str:
@@ -44,9 +47,7 @@ def _data_url(kind: str, content: bytes) -> str:
 
 
 def _picture(figure: Figure) -> str:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", metadata={"Software": None})
-    return _data_url("image/png", png.getvalue())
+    return _data_url("image/png", png_of(figure))
 
 
 def _video(run: Run, seconds: float, size: tuple[int, int] = SIZE) -> str:
@@ -67,18 +68,33 @@ def _form_figures(gait: GaitResult) -> dict[str, float]:
     }
 
 
-def _title(run: Run) -> str:
+def _title(run: Run, others: Sequence[Run] = ()) -> str:
+    """It names the run's folder, and the settings in which it differs from the others on its page."""
     config = run.config
-    if not run.problem.robot:
-        return f"{run.problem.name}: {config.agent_name}, {run.steps} steps"
-    return f"{run.robot.name}: {config.agent_name}, seed {config.seed}, {run.minutes:.4g} robot minutes"
+    budget = f"{run.minutes:.4g} robot minute{'s' * (run.minutes != 1)}" if run.problem.robot else f"{run.steps} steps"
+    is_name_shared = any(other is not run and other.path.resolve().name == run.path.resolve().name for other in others)
+    folder = "bundled" if run.folder.is_bundled else str(run.path) if is_name_shared else run.path.resolve().name
+    facts = [config.agent_name, f"seed {config.seed}", budget, *_differences(run, others)]
+    return f"{run.problem.name} ({folder}): {', '.join(facts)}"
 
 
-def _run_section(run: Run) -> dict[str, Any]:
+def _differences(run: Run, others: Sequence[Run]) -> list[str]:
+    """From the runs of its own robot and agent. The title says the rest."""
+
+    def settings(each: Run) -> dict[str, Any]:
+        return dict(dotted(each.config.model_dump(mode="json", exclude=IN_TITLE)))
+
+    kind = (run.problem.name, run.config.agent_name)
+    peers = [settings(other) for other in others if (other.problem.name, other.config.agent_name) == kind]
+    differing = {name: value for name, value in settings(run).items() if any(peer.get(name) != value for peer in peers)}
+    return [f"{name}={value}" for name, value in differing.items() if value is not None][:MOST_DIFFERENCES]
+
+
+def _run_section(run: Run, others: Sequence[Run]) -> dict[str, Any]:
     result = run.evaluate()
     plots = {"Learning curve": learning_curve(run, result)}
     section: dict[str, Any] = {
-        "title": _title(run),
+        "title": _title(run, others),
         "verdict": f"{run_verdict(run, result)} {run.engine_note}",
         "parent": run.config.parent and parent_in_words(run.config),
         "settings": run.folder.config.read_text("utf-8-sig"),
@@ -98,7 +114,7 @@ def _run_section(run: Run) -> dict[str, Any]:
         section |= {
             "video": _video(run, RUN_VIDEO_S),
             "repairs": run.robot.repairs,
-            "stress": stress and stress | {"table": stress_table(stress)},
+            "stress": stress and stress | {"start": stress_start(stress), "table": stress_table(stress)},
             "course": course and course_table(course, run.robot.leg_length_m),
         }
     return section | {"plots": {title: _picture(figure) for title, figure in plots.items()}}
@@ -122,11 +138,25 @@ def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence
         run = Run(RunFolder.find(folder / best["run"]), best["agent"], task=best.get("task") or None)
         figure = f"a return of {best['mean_return']:.4g}" if best.get("task") else f"{best['speed_m_s']:.3f} m/s"
         caption = f"{label}, seed {best['seed']}: {figure}"
+        if not (best["walks"] or best.get("task")):
+            caption += f". It does not walk: {best['faults'].partition(';')[0]}."
         return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, SMALL_VIDEO_SIZE)}
 
     # Drawing and encoding both release Python's lock. OpenBLAS can hang if two threads wake its own after a fork.
     with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as threads:
         return list(threads.map(gait, shown, shown.values()))
+
+
+def _training_in_words(folder: Path, results: Sequence[Result]) -> list[str]:
+    """Each engine and budget, with the agents that had it."""
+    agents: dict[str, dict[str, None]] = {}
+    for groups in grouped(finished(results)).values():
+        for label, (first, *_) in groups.items():
+            engine = ENGINE_TITLES[RunFolder.find(folder / first["run"]).read_config().env.engine]
+            agents.setdefault(f"in {engine} for {first['minutes']:.4g} min of robot time", {})[label] = None
+    if len(agents) == 1:
+        return [f"Each run was trained {training}." for training in agents]
+    return [f"Trained {training}: {'; '.join(labels)}." for training, labels in agents.items()]
 
 
 def _study_section(folder: Path, trusted: Sequence[str]) -> dict[str, Any]:
@@ -135,10 +165,16 @@ def _study_section(folder: Path, trusted: Sequence[str]) -> dict[str, Any]:
     count = f"{planned} runs" if len(results) == planned else f"stopped after {len(results)} of its {planned} runs"
     return {
         "title": f"Study {folder.resolve().name}: {count}",
+        "training": _training_in_words(folder, results),
         "table": summary_rows(results),
         "failures": [{"run": result["run"], "error": result["error"]} for result in results if result["error"]],
         "robots": [
-            {"name": robot, "curves": _picture(study_curves(groups)), "gaits": _best_gaits(folder, groups, trusted)}
+            {
+                "name": robot,
+                "curves": {title: _picture(figure) for title, figure in study_curves(groups).items()},
+                "keys": line_keys(groups),
+                "gaits": _best_gaits(folder, groups, trusted),
+            }
             for robot, groups in grouped(results).items()
         ],
     }
@@ -155,7 +191,7 @@ def write_page(out: Path, runs: Sequence[Run] = (), studies: Sequence[Path] = ()
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report must be an .html file, not '{out}'.")
     study_sections = [_study_section(folder, trusted) for folder in studies]
-    write_text(out, _rendered(REPORT, studies=study_sections, runs=[_run_section(run) for run in runs]))
+    write_text(out, _rendered(REPORT, studies=study_sections, runs=[_run_section(run, runs) for run in runs]))
 
 
 def cell(run: Run) -> str:

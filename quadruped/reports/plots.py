@@ -1,18 +1,22 @@
 """What all plots share, and a run's learning curve."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from quadruped.files import replacing
+from quadruped.render.lettering import lettering, shortened
 from quadruped.run import Run
 from quadruped.runs.problems import MeanReturn
 from quadruped.tasks.verdict import GaitResult
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+STYLES = ("solid", "dashed", "dotted")  # as Matplotlib and CSS both call them
 
 
 def new_figure(
@@ -22,18 +26,27 @@ def new_figure(
     axes = figure.subplots(rows, columns, **options)
     for panel in figure.axes:
         panel.spines[["top", "right"]].set_visible(False)
-        panel.set_prop_cycle(color=COLOURS * 3, linestyle=[style for style in ("-", "--", ":") for _ in COLOURS])
+        panel.set_prop_cycle(color=COLOURS * len(STYLES), linestyle=[style for style in STYLES for _ in COLOURS])
     return figure, axes
 
 
 def literal(text: str) -> str:
-    """A user's text, so that Matplotlib neither typesets it as maths nor hides it from a legend."""
-    return text.replace("$", r"\$").lstrip("_")
+    """A user's text, so that Matplotlib can draw it, and neither typesets it as maths nor hides it from a legend."""
+    return lettering(text).text.replace("$", r"\$").lstrip("_")
+
+
+def png_of(figure: Figure) -> bytes:
+    for text in figure.findobj(Text):
+        if font := lettering(text.get_text()).font:
+            text.get_fontproperties().set_file(font)
+    png = io.BytesIO()
+    figure.savefig(png, format="png", metadata={"Software": None})
+    return png.getvalue()
 
 
 def save_figure(figure: Figure, path: Path) -> None:
     with replacing(path) as scratch:
-        figure.savefig(scratch, format="png")
+        scratch.write_bytes(png_of(figure))
 
 
 def _column(run: Run, name: str) -> np.ndarray:
@@ -55,7 +68,9 @@ def learning_curve(run: Run, result: GaitResult | MeanReturn) -> Figure:
     if curve.walking is not None:
         axes.axhline(curve.walking, color="grey", ls=":", label="walking")
     axes.set(xlabel=curve.along_label, ylabel=curve.label)
-    axes.set_title(literal(f"{run.problem.name}, {run.config.agent_name}, seed {run.config.seed}"))
+    axes.set_title(
+        literal(f"{shortened(run.problem.name)}, {shortened(run.config.agent_name)}, seed {run.config.seed}")
+    )
     if run.config.world.is_course:  # where a gait may give up speed for height
         axes.lines[1].set_label("tested on the level")
         other = axes.twinx()

@@ -1,16 +1,19 @@
 """Plots over seeds."""
 
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from quadruped.reports.plots import band, literal, new_figure
+from quadruped.reports.plots import COLOURS, STYLES, band, literal, new_figure
 from quadruped.studies.statistics import Result, bootstrap, finished
 from quadruped.tasks.verdict import WALKS
 
 Groups = Mapping[str, list[Result]]
+STUDY_PLOT_INCHES = (4.2, 3.2)
+LEAST_LOG_SPAN, MOST_FINE_SPAN = 15, 300  # the last time over the first
 AXIS_LABELS = {"minutes": "robot minutes", "clock_s": "seconds of training on the clock"}
 
 
@@ -33,29 +36,44 @@ def draw_curves(axes: Any, groups: Groups, along: str) -> None:
         if done := finished(runs):
             values = _curves(done, "mean_return" if is_by_return else "speed_m_s")
             band(axes, np.median(_curves(done, along), axis=0), bootstrap(values), literal(label))
+    _time_axis(axes, along)
     if not is_by_return:
         axes.axhline(_walking_m_s(groups), color="grey", ls=":")
     axes.set_ylabel("return" if is_by_return else "speed (m/s)")
-    _log_time(axes, along)
 
 
-def _log_time(axes: Any, along: str) -> None:
-    axes.set(xlabel=AXIS_LABELS[along], xscale="log")
+def _time_axis(axes: Any, along: str) -> None:
+    """Logarithmic, unless the study is too short for that to have numbers on it."""
+    axes.set_xlabel(AXIS_LABELS[along])
+    first, last = axes.dataLim.intervalx
+    if not last > LEAST_LOG_SPAN * first > 0:
+        axes.set_xlim(left=0)
+        return
+    axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
+    if last < MOST_FINE_SPAN * first:
+        axes.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
 
 
-def study_curves(groups: Groups) -> Figure:
-    figure, axes = new_figure(13, 3.8 + 0.22 * (len(groups) // 3), columns=3)
-    draw_curves(axes[0], groups, "minutes")
-    draw_curves(axes[1], groups, "clock_s")
+def study_curves(groups: Groups) -> dict[str, Figure]:
+    """By what each shows. They are small enough for a phone, and `line_keys` is their legend."""
+    figures = {}
+    for along, label in AXIS_LABELS.items():
+        figures[f"Learning against {label}"], axes = new_figure(*STUDY_PLOT_INCHES)
+        draw_curves(axes, groups, along)
+    figures["The share of seeds that walk"], axes = new_figure(*STUDY_PLOT_INCHES)
     for runs in groups.values():
         if done := finished(runs):
-            axes[2].plot(_curves(done, "minutes")[0], _curves(done, "walks").sum(axis=0) / len(runs), marker=".")
-    _log_time(axes[2], "minutes")
-    axes[2].set(ylabel="share of seeds that walk", ylim=(-0.03, 1.03))
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    return figure
+            axes.plot(_curves(done, "minutes")[0], _curves(done, "walks").sum(axis=0) / len(runs), marker=".")
+    _time_axis(axes, "minutes")
+    axes.set(ylabel="share of seeds that walk", ylim=(-0.03, 1.03))
+    return figures
+
+
+def line_keys(groups: Groups) -> list[tuple[str, tuple[str, str]]]:
+    """The label of each line, with its style and colour."""
+    labels = [label for label, runs in groups.items() if finished(runs)]
+    return list(zip(labels, itertools.cycle(itertools.product(STYLES, COLOURS))))
 
 
 def speed_ranking(groups: Groups) -> Figure:

@@ -21,6 +21,7 @@ from quadruped.cores import usable_cores
 from quadruped.errors import HeldOpenError, InputError
 from quadruped.files import prefixed, section, write_csv
 from quadruped.practice import reward_terms
+from quadruped.render.viewer import Viewer
 from quadruped.robot.store import save_robot
 from quadruped.runs.config import RunConfig
 from quadruped.runs.folder import RunFolder, file_name, reading
@@ -36,20 +37,24 @@ CHECKPOINT_INTERVAL_S = 2.0  # on the clock
 # A learner that is slow to save is saved less often.
 MOST_SAVING_SHARE = 0.01  # of the time
 MOST_CHECKPOINT_INTERVAL_S = 5.0
+STUCK_S = 2.0  # after Ctrl-C, from when another one no longer waits for the step and the save
 
 OnRow = Callable[[Progress], None]
 
 
 @contextmanager
-def deferred_interrupts() -> Iterator[threading.Event]:
+def deferred_interrupts(on_request: Callable[[], None]) -> Iterator[threading.Event]:
     """Turn Ctrl-C into an event, so that it never lands in the middle of an update."""
     requested = threading.Event()
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    asked_at: list[float] = []
 
     def request(*_: Any) -> None:
-        if requested.is_set():  # asked twice: the step is stuck, and the last checkpoint will do
+        asked_at.append(time.perf_counter())
+        if asked_at[-1] - asked_at[0] > STUCK_S:  # the last checkpoint will do
             raise KeyboardInterrupt
         requested.set()
+        on_request()
 
     handlers = {number: signal.signal(number, request) for number in numbers}
     try:
@@ -88,6 +93,7 @@ class Trainer:
         self.on_row: OnRow = lambda progress: None
         self._origin = origin_of(config, problem.robot)
         self._curriculum = problem.curriculum(self.stepped)
+        self._viewer: Viewer | None = None
         self._log: TensorBoardLog | None = None
         self._period_s = config.env.action_s
         self._total_steps = config.total_steps
@@ -139,6 +145,10 @@ class Trainer:
         self._clock_s |= {at: s for at, s in folder.read_clock_s().items() if at <= steps}
         folder.write_config(config)
 
+    def watch(self, port: int | None) -> None:
+        """Show the exploring robot in a window, or with a `port` in a browser."""
+        self._viewer = self.problem.watch(self.stepped, port)
+
     def log_to_tensorboard(self) -> None:
         from quadruped.runs.tensorboard import TensorBoardLog  # which is slow to import
 
@@ -151,7 +161,8 @@ class Trainer:
         self._next_snapshot = next(self._snapshots)
         self._next_row = min(next_row_step(self.progress.steps, self._period_s), self._next_snapshot)
         self._started_at = time.perf_counter() - max(self._clock_s.values())
-        with deferred_interrupts() as interrupted:
+        self._tell_viewer("Training")
+        with deferred_interrupts(self._viewer.release if self._viewer else lambda: None) as interrupted:
 
             def goes_on() -> bool:
                 return self.progress.steps < self._total_steps and not interrupted.is_set()
@@ -167,8 +178,15 @@ class Trainer:
                     f"{' and '.join(stale)} is open in another program, and lacks the last rows. The run is saved: "
                     "close the file, and --resume writes it again."
                 )
-        if self.progress.steps < self._total_steps:
+        is_cut_short = self.progress.steps < self._total_steps
+        self._tell_viewer("Training was stopped" if is_cut_short else "Training has finished")
+        if is_cut_short:
             raise KeyboardInterrupt
+
+    def _tell_viewer(self, news: str) -> None:
+        if self._viewer:
+            done, total = (steps / self.config.steps_per_minute for steps in (self.progress.steps, self._total_steps))
+            self._viewer.tell(f"{news}: {done:.1f} of {total:.4g} robot minutes.\nIt is saved in {self.folder.path}")
 
     def _loop(self, goes_on: Callable[[], bool]) -> None:
         env, agent = self.env, self.agent
@@ -244,6 +262,7 @@ class Trainer:
             self._log.write(progress.rows[-1])
         self._next_row = min(next_row_step(progress.steps, self._period_s), self._next_snapshot)
         self._started_at += time.perf_counter() - now  # tests are no part of the time taken to learn
+        self._tell_viewer("Training")
         self.on_row(progress)
 
     def _take_snapshot(self) -> dict[str, float]:

@@ -76,18 +76,30 @@ def play(
             stack.enter_context(env.observed_by(real_robot.keep_going))
         viewer = open_viewer(env.robot, controls, port=port)
         env.show_in(viewer)
+        stack.enter_context(env.observed_by(lambda _: _push_if_asked(env, controls)))
+        world = env.world.off_the_course().in_words()
+        news = ""
         for trial in itertools.count():
-            for _ in _controlled(env, moments[controls.moment](), controls, trial):
+            viewer.tell(f"World: {world or 'perfect'}\n{news}".strip())
+            played_s = 0.0
+            for _ in _controlled(env, moments, controls, trial):
                 seconds -= env.period_s
+                played_s += env.period_s
                 if not viewer.is_open or seconds < 1e-9:
                     return
+            ending = "It fell" if env.last_ending == "fell" else f"Its episode ended with '{env.last_ending}'"
+            news = f"{ending} after {played_s:.1f} s, and has started again." if env.last_ending else ""
 
 
-def _controlled(env: QuadrupedEnv, policy: Policy, controls: Controls, trial: int) -> Iterator[None]:
+def _controlled(
+    env: QuadrupedEnv, moments: Mapping[str, Callable[[], Policy]], controls: Controls, trial: int
+) -> Iterator[None]:
     """Take actions as the controls ask, until the episode ends or they ask for another start."""
-    moment = controls.moment
-    controls.limits = env.task.limits_of(policy)
+    controls.played_moment = controls.moment
     controls.wants_reset = False
+    policy = moments[controls.played_moment]()
+    controls.limits = env.task.limits_of(policy)
+    controls.measured = np.zeros(3)
     recent: deque[tuple[float, ...]] = deque(maxlen=max(STRIDE_PERIODS, round(MEASURED_S / env.period_s)))
     player = policy if controls.limits or not controls.is_real else _stoppable(policy, controls, env)
     for _ in played(env, player, (controls.command for _ in itertools.repeat(None)), trial):
@@ -97,12 +109,16 @@ def _controlled(env: QuadrupedEnv, policy: Policy, controls: Controls, trial: in
         if isinstance(policy, DrivenPolicy):
             policy.pose(*controls.pose)
         yield
-        if env.last_ending or controls.wants_reset or controls.moment != moment:
+        if env.last_ending or controls.wants_restart:
             return
-        if controls.wants_push:
-            controls.wants_push = False
-            push_m_s = PUSH_FROUDE_SPEED * env.robot.leg_length_m / env.robot.pendulum_time_s
-            env.physics.push(turned((0.0, push_m_s, 0.0), step.heading))
+
+
+def _push_if_asked(env: QuadrupedEnv, controls: Controls) -> None:
+    """From its right. It need not wait for the end of an action."""
+    if controls.wants_push:
+        controls.wants_push = False
+        push_m_s = PUSH_FROUDE_SPEED * env.robot.leg_length_m / env.robot.pendulum_time_s
+        env.physics.push(turned((0.0, push_m_s, 0.0), env.simulation.state.heading.item()))
 
 
 def _stoppable(policy: Policy, controls: Controls, env: QuadrupedEnv) -> Policy:

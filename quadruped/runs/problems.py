@@ -17,7 +17,7 @@ from quadruped.course import Curriculum
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError, RewardError
 from quadruped.practice import GymnasiumPractice, RobotPractice
-from quadruped.render.viewer import open_viewer
+from quadruped.render.viewer import Viewer, open_viewer
 from quadruped.robot.model import Robot
 from quadruped.runs.config import RunConfig
 from quadruped.runs.gait_test import FIRST_TRIAL_SEED, TRIALS, gait_test, reset_policy
@@ -77,7 +77,7 @@ class Problem(ABC):
         """Copies of `env`, for a library's learner."""
 
     @abstractmethod
-    def watch(self, env: Any) -> None:
+    def watch(self, env: Any, port: int | None) -> Viewer:
         """Show every step of an environment or a practice in a viewer. Raises InputError if that cannot be done."""
 
     @abstractmethod
@@ -124,8 +124,10 @@ class RobotProblem(Problem):
     def practice(self, env: QuadrupedEnv, plan: PracticePlan, threads: int) -> RobotPractice:
         return RobotPractice(env, self._arguments["reward"], plan, threads)
 
-    def watch(self, env: QuadrupedEnv | RobotPractice) -> None:
-        env.show_in(open_viewer(env.simulation.robot, speed=WATCHING_SPEED))
+    def watch(self, env: QuadrupedEnv | RobotPractice, port: int | None) -> Viewer:
+        viewer = open_viewer(env.simulation.robot, speed=WATCHING_SPEED, port=port)
+        env.show_in(viewer)
+        return viewer
 
     def motion(self, env: QuadrupedEnv) -> Motion:
         return cast(Motion, env.last_step)
@@ -179,7 +181,7 @@ class GymnasiumProblem(Problem):
     def practice(self, env: Env, plan: PracticePlan, threads: int) -> GymnasiumPractice:
         return GymnasiumPractice(env)
 
-    def watch(self, env: Env) -> None:
+    def watch(self, env: Env, port: int | None) -> Viewer:
         raise InputError("--watch is for the robot. Leave it out with --env.")
 
     def motion(self, env: Env) -> None:

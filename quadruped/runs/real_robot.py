@@ -100,7 +100,7 @@ class RealRobot:
 
     def _move(self) -> str:
         controls = self._controls
-        if time.monotonic() - self._stepped_s > STALE_S or not controls.is_asked_to_move:
+        if time.monotonic() - self._stepped_s > STALE_S or controls.is_paused or not controls.is_asked_to_move:
             return "stop"
         return _line("drive", controls.command) if controls.command else "walk"
 

@@ -65,6 +65,7 @@ LADDERS = {
     ),
 }
 VEERS = "veers"
+STUCK = "stuck"
 FINER, OTHER_ENGINE = "finer time step (Hz)", "other engine"
 
 Cases = dict[Any, dict[str, Any]]  # by level: changes to the environment's arguments
@@ -81,8 +82,11 @@ def stress_test(
         ladders[str(worlds)] = [Rung({"world": {"randomize": True}}, functools.partial(_walks_in, worlds))]
     outcomes = climbed(env, policy, ladders, workers, on_progress)
     rows = [{"condition": name} | _row(list(levels), outcomes.pop(name)) for name, levels in cases.items()]
+    untroubled = gait_test(env, policy)
     return {
-        "advice": _advice(rows, gait_test(env, policy), has_imu="heading" in env.parts),
+        "untroubled_world": untroubled.world,
+        "untroubled_m_s": untroubled.speed_m_s,
+        "advice": _advice(rows, untroubled, has_imu="heading" in env.parts),
         "stress": rows,
         "random_worlds_walked": sum(outcome.findings for (outcome,) in outcomes.values()),
         "random_worlds": RANDOM_WORLDS,
@@ -100,7 +104,7 @@ def _cases(env: QuadrupedEnv) -> Iterator[tuple[str, Cases]]:
         joint = env.robot.joints[index].name
         weaker = {share: with_world(weak_joint=joint, weak_strength=share) for share in (0.3, 0.1, 0.0)}
         yield f"weak {joint} (times the torque)", weaker
-        yield f"stuck {joint}", {"stuck": with_world(stuck_joint=joint)}
+        yield f"stuck {joint}", {STUCK: with_world(stuck_joint=joint)}
     yield FINER, {FINE_HZ: {"physics_hz": FINE_HZ}}
     other = "mujoco" if env.settings.engine == "bullet" else "bullet"
     settings = env.settings.in_engine(other, env.robot, type(env.task)).model_dump(exclude={"task"})
@@ -162,7 +166,17 @@ def _advice(rows: list[dict[str, Any]], untroubled: GaitResult, has_imu: bool) -
     return lines[:MOST_ADVICE] or ["It walks in every world that was tried, as long as no joint is damaged."]
 
 
+def stress_start(result: dict[str, Any]) -> str:
+    """What the table starts from. The tests that earlier releases kept lack the speed there."""
+    world = f"a world with {result['untroubled_world']}" if result.get("untroubled_world") else "the perfect world"
+    speed = f", where it makes {result['untroubled_m_s']:z.3g} m/s" if "untroubled_m_s" in result else ""
+    return f"It starts from {world}{speed}. One trouble at a time is added, and made worse until the gait fails."
+
+
 def stress_table(result: dict[str, Any]) -> list[dict[str, Any]]:
+    def level(value: Any) -> Any:
+        return "that joint stuck" if value == STUCK else value
+
     def outcome(row: dict[str, Any]) -> str:
         if row["stops_at"] is None:
             return row["because"] or "nothing harsher was tried"
@@ -171,9 +185,9 @@ def stress_table(result: dict[str, Any]) -> list[dict[str, Any]]:
     return [
         {
             "trouble": row["condition"],
-            "walks with": row["walks_at"],
+            "walks with": level(row["walks_at"]),
             "m/s there": row["speed_m_s"],
-            "fails with": row["stops_at"],
+            "fails with": level(row["stops_at"]),
             "why": outcome(row),
         }
         for row in result["stress"]

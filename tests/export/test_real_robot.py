@@ -67,7 +67,7 @@ def scripted(monkeypatch, script):
     """In place of a person at a viewer. `script` is given the controls, and goes on at each picture."""
 
     class Viewer:
-        is_open = True
+        is_open = is_watched = True
 
         def __init__(self, robot, controls, port):
             self._steps = script(controls)
@@ -75,6 +75,9 @@ def scripted(monkeypatch, script):
         def show(self, elapsed_s, *_):
             time.sleep(elapsed_s)
             self.is_open = self.is_open and next(self._steps, True) is None
+
+        def tell(self, news):
+            pass
 
         def close(self):
             pass

@@ -4,7 +4,6 @@ import io
 import re
 import signal
 import socket
-import time
 import urllib.request
 from urllib.parse import urlsplit
 
@@ -19,6 +18,7 @@ from playwright.sync_api import sync_playwright
 import quadruped
 from quadruped.render.local_server import LocalServer
 
+GAMEPAD = """() => { navigator.getGamepads = () => [{mapping: "standard", axes: [0, -1, 0.05], buttons: [{}, {}]}] }"""
 NAME = "<img src=x onerror=alert(1)>"
 
 
@@ -77,26 +77,27 @@ def test_it_shows_the_robot_and_is_driven_paused_and_closed(page):
         wait_until(lambda: orange_share(page) > 0.01)  # it is metres from its start, so the camera has followed
         assert not page.locator(".tabler-icon-share").count()
 
+        choose(page, "Playback", "2x")  # which leaves the list with the keyboard
         page.keyboard.press("x")
         wait_until(lambda: np.abs(velocities(page)).max() < 0.02)
         page.keyboard.press("p")
-        page.keyboard.press("j")
+        page.keyboard.press("a")
         wait_until(lambda: page.locator("input[value='25']:visible").count())
-        page.locator("input[value='25']:visible").fill("-100")
+        page.locator("input[value='25']:visible").fill("-500")
         wait_until(lambda: velocities(page)[:, 2] == pytest.approx(-limits.turn_rad_s, rel=0.2))
 
-        asked = velocities(page)[0]
         page.get_by_label("Pause").check()
-        page.get_by_text("Stop (X)").click()
-        time.sleep(1)
-        assert velocities(page)[0] == pytest.approx(asked)
-        page.get_by_label("Pause").uncheck()
-        page.locator("input[value='0']:visible").first.fill("100")
-        choose(page, "Trained for", "1 minutes")
+        page.keyboard.press("x")
+        wait_until(lambda: not velocities(page)[0].any())
+        assert velocities(page)[1, 2] < -0.1
+        page.evaluate(GAMEPAD)
+        choose(page, "Trained for", "1 minute")
         early = quadruped.load("crawler").policy_at(3000).limits
-        wait_until(lambda: velocities(page)[0, 0] == pytest.approx(early.forward_m_s, abs=0.006))
+        wait_until(lambda: velocities(page).ravel() == pytest.approx([early.forward_m_s, *[0] * 5], abs=0.006))
+        assert page.get_by_label("Pause").is_checked() and orange_share(page) > 0.01
 
         page.get_by_text("Close", exact=True).click()
+        page.get_by_text("The viewer has closed.").wait_for()
         assert (process.wait(30), process.stderr.read()) == (0, "")
     assert all(url.startswith((address, "blob:", "data:")) for url in requested)
 
@@ -114,6 +115,27 @@ def test_it_listens_on_loopback_past_a_busy_port_keeps_names_as_text_and_ends_at
             page.get_by_text(NAME).first.wait_for()
             process.send_signal(signal.SIGINT)
             assert (process.wait(30), process.stdout.read(), process.stderr.read()) == (0, "", "")
+
+
+@needs_posix
+def test_training_is_watched_across_a_reload_and_is_saved_at_ctrl_c_in_a_pause(page):
+    with start("train", "--port", 0, "--engine", "mujoco", "--minutes", 9999, "--out", "run") as process:
+        try:
+            address = process.stdout.readline().split()[-1]
+            page.goto(address)
+            page.get_by_text("Training: 0.").wait_for()
+            page.goto("about:blank")
+            wait_until(lambda: quadruped.load("run").minutes > 5)  # at full speed
+            page.goto(address)
+            page.get_by_label("Pause").check()
+            page.wait_for_timeout(500)
+            process.send_signal(signal.SIGINT)
+            process.send_signal(signal.SIGTERM)
+            status = page.get_by_text("Training was stopped").inner_text()
+            assert "--resume run" in process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
+    assert f"{quadruped.load('run').minutes:.1f} of 9999 robot minutes.\nIt is saved in run" in status
 
 
 def test_without_pybullet_everything_that_shows_a_robot_uses_the_browser(without_bullet, cli, capfd, monkeypatch):

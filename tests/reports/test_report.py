@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from helpers import need, saved, urdf_text
 from lxml import html
+from playwright.sync_api import sync_playwright
 
 import quadruped
 from quadruped import defaults
@@ -49,7 +50,13 @@ def test_a_runs_report_is_whole_offline_and_keeps_names_as_text(cli):
     assert len(widths) == 6 and widths[0] == 640 and min(widths) > 0
     assert page.findtext(".//title").startswith(NAME) and len(page.findall(".//script")) == 1
     assert all(link.startswith("data:") for _, _, link, _ in page.iterlinks())
-    for words in ("Footfalls", "critic's cells", "cost of transport", *(row["condition"] for row in stress["stress"])):
+    for words in (
+        "Footfalls",
+        "critic's cells",
+        "cost of transport",
+        "perfect world, where it makes",
+        *(row["condition"] for row in stress["stress"]),
+    ):
         assert words in page.text_content()
 
 
@@ -83,3 +90,30 @@ def test_a_stress_test_in_other_conditions_is_not_kept(cli, monkeypatch):
     quadruped.train(steps=5, out="run")
     cli("evaluate", "run", "--stress", "--physics-hz", 150)
     assert not Path("run/stress.json").exists()
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_page_tells_runs_apart_and_draws_any_name(cli):
+    name = "ポチ🐕" + "long" * 30
+    saved(urdf_text().replace('"crawler"', f'"{name}"').replace("front_left_", name))
+    for out, discount in (("first", 0.5), ("second", 0.6)):
+        cli("train", "--robot", "robot.urdf", "--steps", 5, "--set", f"agent.discount={discount}", "--out", out)
+    cli("report", "first", "second", "--out", "both.html")
+    headings = [heading.text.removeprefix(name) for heading in html.parse("both.html").findall(".//h1")]
+    assert headings[0].startswith(" (first): ") and headings[0].endswith(" minutes, agent.discount=0.5")
+    assert headings[1].startswith(" (second): ") and headings[1].endswith(" minutes, agent.discount=0.6")
+
+
+def test_a_studys_page_says_how_it_was_trained_and_fits_a_phone(cli):
+    varied = ["--vary", "agent.discount=0.5,0.6", "--vary", "agent.sigma_min=0.05,0.1"]
+    cli("compare", *varied, "--seeds", 1, "--minutes", 0.02, "--workers", 1, "--out", "study")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=need("chromium"))
+        page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme="dark")
+        page.goto(Path("study/report.html").resolve().as_uri())
+        boxes = [each.bounding_box() for each in page.locator("img, td, .keys li").all()]
+        assert all(box["x"] + box["width"] <= 360 for box in boxes) and page.locator(".keys li").count() == 4
+        assert page.locator("img").first.bounding_box()["height"] > 220
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 20, 20)"
+        text = page.inner_text("body")
+    assert "trained in MuJoCo for 0.02 min" in text and text.count("It does not walk") == 4
