@@ -47,8 +47,7 @@ def test_the_window_shows_the_robot_pauses_is_driven_and_closes(display):
             wait_until(lambda: not is_still(), 20)
             press("x")  # stop
             wait_until(is_still, 30)
-            press("a")
-            wait_until(lambda: not is_still(), 20)
+            wait_until(lambda: press("a") or not is_still(), 20)  # a busy window may take the first before the x
             press("q")
             assert process.wait(30) == 0 and process.stderr.read() == ""
         finally:

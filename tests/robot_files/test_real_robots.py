@@ -29,7 +29,7 @@ OTHERS = {
     DATA / "quadruped/minitaur.urdf": "closed linkages",
     DATA / "kuka_iiwa/model.urdf": "robot arm",
     DATA / "racecar/racecar.urdf": "car",
-    DATA / "humanoid/humanoid.urdf": "humanoid, a biped",
+    DATA / "humanoid/humanoid.urdf": "humanoid or another biped",
 }
 
 

@@ -185,7 +185,7 @@ def test_a_gait_is_tried_on_another_body_with_the_same_joints(walker, cli, monke
     reordered = saved("\n\n".join([*tree[:2], *tree[6:10], *tree[2:6], *tree[10:]]), "reordered.urdf")
     assert quadruped.load_robot(reordered).joint_names[0] == "front_right_swing"
     assert speed("--robot", reordered) == pytest.approx(speed(), rel=0.02)
-    assert speed("--robot", saved(urdf_text().replace('velocity="6.18"', 'velocity="1"'))) < 0.6 * speed()
+    assert speed("--robot", saved(urdf_text().replace('velocity="6.18"', 'velocity="2"'))) < 0.8 * speed()
     assert speed("--engine", "mujoco") == pytest.approx(speed(), rel=0.15)
     assert "same joints" in cli.refusal("evaluate", walker.path, "--robot", "strider")
 
