@@ -217,7 +217,7 @@ class Run:
             return path
         moments = self.moments
         shown = np.unique(np.linspace(0, len(moments) - 1, MONTAGE_MOMENTS).round().astype(int)) if montage else [-1]
-        policies = [(f"{self._minutes_at(moments[index]):.3g} min", self.policy_at(moments[index])) for index in shown]
+        policies = [(f"{self._minutes_at(moments[index]):.4g} min", self.policy_at(moments[index])) for index in shown]
         record(functools.partial(self._env_for_policy, **changes), policies, path, seconds, drive, size)
         return path
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from quadruped.agents.cpg.policy import DrivenPolicy
 from quadruped.agents.policies import cycle_of
+from quadruped.agents.ppo.policy import FeedbackPolicy
 from quadruped.agents.protocol import Policy
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError
@@ -47,7 +48,8 @@ def shots_of(env: QuadrupedEnv, notes: Iterator[str]) -> Iterator[Shot]:
 
 def stride_shots(env: QuadrupedEnv, policy: Policy, command: Sequence[float] | None = None) -> list[Shot]:
     """The shots of one stride of the settled gait."""
-    poses, period_s = cycle_of(policy, env.period_s) or (range(STRIDE_PERIODS), env.period_s)
+    periods = len(policy.controller.gait.clock) if isinstance(policy, FeedbackPolicy) else STRIDE_PERIODS
+    poses, period_s = cycle_of(policy, env.period_s) or (range(periods), env.period_s)
     start = round(STRIDE_START_S * FPS)
     count = max(STRIP_PICTURES, round(len(poses) * period_s * FPS))
     return list(itertools.islice(shots(env, policy, itertools.repeat(Cue(command=command))), start, start + count))
