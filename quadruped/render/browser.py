@@ -31,7 +31,7 @@ class Browser:
         server.run_in_pages(files("quadruped.render").joinpath("templates/page.js").read_text("utf-8"))
         server.on_client_connect(lambda _: setattr(self, "_has_had_page", True))
         if controls and controls.is_real:  # nobody could stop it with no page
-            server.on_client_disconnect(lambda _: self._panel.press(STOP))
+            server.on_client_disconnect(lambda _: self._panel.press(STOP) if self.is_open else None)
         print(f"Watch it at {self.address}", flush=True)
         # With no display, Linux would start a text browser in this terminal.
         if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
