@@ -39,7 +39,7 @@ class PracticeEnv(VecEnv):
     def train(self, model: BaseAlgorithm, record: Record) -> None:
         """Until `record` returns false."""
         torch.set_num_threads(1)  # more gain little on networks this small, and spin while the physics needs the cores
-        model.learn(ENDLESS_STEPS, lambda *_: record(self._steps), log_interval=None)  # type: ignore[arg-type]
+        model.learn(ENDLESS_STEPS, lambda *_: record(self._steps), log_interval=None)  # type: ignore[arg-type, unused-ignore]
 
     def reset(self) -> np.ndarray:
         return self._inputs
