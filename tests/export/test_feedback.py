@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-import onnxruntime
 import pytest
 from exports import exported
 from scipy.spatial.transform import Rotation
@@ -61,6 +60,7 @@ def readings_of(env):
     ],
 )
 def test_each_export_gives_the_policys_targets_from_named_readings(observe, names, has_gait, cli, monkeypatch):
+    onnxruntime = pytest.importorskip("onnxruntime")
     run = run_with(monkeypatch, observe, has_gait)
     compiled, module = exported(cli, run.path)
     cli("export", run.path, "--format", "onnx", "--out", "gait.onnx")
