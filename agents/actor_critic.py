@@ -125,7 +125,7 @@ class ActorCritic(Saved):
             policy.find_mode(self.angles)
         return policy
 
-    def start_from(self, parent: "ActorCritic", policy: Policy) -> None:
+    def start_from(self, parent: ActorCritic, policy: Policy) -> None:
         """It makes no further starts, and its rate is high again, since its world may have changed."""
         self.take_over(parent, "actor", "critic")
         parent.restarts.recall_best([self.actor.theta, self.critic.w])

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from os import process_cpu_count
 from typing import Any
 
 import gymnasium
@@ -11,7 +12,6 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from quadruped import defaults
-from quadruped.cores import usable_cores
 from quadruped.env import QuadrupedEnv
 from quadruped.errors import InputError, unknown
 from quadruped.render.camera import Camera
@@ -44,7 +44,7 @@ def make_batch(
         raise unknown("autoreset_mode", str(autoreset_mode), modes)
     mode = AutoresetMode(autoreset_mode)
     if engine != "bullet":
-        return QuadrupedBatch(int(num_envs), int(threads or usable_cores()), mode, engine=engine, **arguments)
+        return QuadrupedBatch(int(num_envs), int(threads or process_cpu_count() or 1), mode, engine=engine, **arguments)
     if threads and threads > 1:
         raise InputError('Bullet has no threads. For a process for each copy, give vectorization_mode="async".')
     robot = load_robot(arguments.pop("robot", defaults.ROBOT))

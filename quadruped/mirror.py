@@ -16,12 +16,12 @@ class Mirror:
         return np.asarray(self.sign * numbers[..., self.order])
 
     @classmethod
-    def of_signs(cls, *signs: float) -> "Mirror":
+    def of_signs(cls, *signs: float) -> Mirror:
         """For numbers that keep their places."""
         return cls(np.arange(len(signs)), np.array(signs, float))
 
     @classmethod
-    def joined(cls, *mirrors: "Mirror") -> "Mirror":
+    def joined(cls, *mirrors: Mirror) -> Mirror:
         """For their numbers, one after another."""
         starts = np.cumsum([0, *(len(mirror.order) for mirror in mirrors)])
         order = np.concatenate([mirror.order + start for mirror, start in zip(mirrors, starts)])

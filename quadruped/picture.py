@@ -63,7 +63,7 @@ def _shades_in(path: Path, *version: int) -> np.ndarray:
             brightness = _brightness(ImageOps.exif_transpose(image) or image)
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError):  # each of Pillow's readers has its own way to fail
+    except OSError, ValueError, SyntaxError:  # each of Pillow's readers has its own way to fail
         raise InputError(f"{path} is no picture that can be read. Save the terrain as a PNG, JPEG or TIFF.") from None
     if not np.isfinite(brightness).all():
         raise InputError(f"{path} has pixels that are no number. Fill them in.")

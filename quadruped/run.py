@@ -199,6 +199,7 @@ class Run:
         drive: Sequence[float] | None = None,
         size: tuple[int, int] = SIZE,
         course: bool = False,
+        progress: bool = False,
         **changes: Any,
     ) -> Path:
         """Write an .mp4, a .gif or a film strip's .png. A montage shows several moments of training at once.
@@ -211,7 +212,7 @@ class Run:
         if course:
             require_course_video(path, seconds, montage)
             kept = None if changes or drive is not None else self.folder.read_test("course", self.steps)
-            figures = kept or self.course_test(drive, **changes)
+            figures = kept or self.course_test(drive, progress=progress, **changes)
             make_env = functools.partial(self._env_for_policy, **{"world": None} | changes)
             record_course(make_env, self.policy, figures, path, drive, size)
             return path

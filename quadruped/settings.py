@@ -63,7 +63,7 @@ def parse_value(text: str) -> Any:
     """A TOML value; anything else is a string, so that words need no quotes."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except tomllib.TOMLDecodeError, RecursionError:
         return text.strip()
 
 

@@ -303,7 +303,7 @@ class Simulation:
         size = self.state.command.shape[1]
         try:
             asked = np.array(command, float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             asked = np.array(np.nan)
         if asked.shape != (size,) or not np.isfinite(asked).all():
             wanted = "three finite numbers, forward, sideways and turn" if self.task.legs else f"{size} finite numbers"

@@ -15,7 +15,7 @@ MAX_WINDOWS_WORKERS = 61  # Python's own limit there
 WAKING_S = 0.5  # on Windows, Ctrl-C does not end a wait that has no timeout
 
 
-def _start_worker(lifeline: "multiprocessing.connection.Connection") -> None:
+def _start_worker(lifeline: multiprocessing.connection.Connection) -> None:
     """A worker ends when its parent drops the line, even if the parent was killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

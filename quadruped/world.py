@@ -119,7 +119,7 @@ class World(Settings):
     def picture(self) -> Picture | None:
         return self.terrain if isinstance(self.terrain, Picture) else None
 
-    def off_the_course(self) -> "World":
+    def off_the_course(self) -> World:
         """With a level floor in place of the course, if it has that."""
         return self.model_copy(update={"terrain": None}) if self.is_course else self
 
@@ -136,7 +136,7 @@ class World(Settings):
         """Whether it treats left and right alike, on average."""
         return not (self.weak_joint or self.stuck_joint or self.picture or sum(self.spread("side_slope_deg") or ()))
 
-    def changed(self, settings: Mapping[str, Any]) -> "World":
+    def changed(self, settings: Mapping[str, Any]) -> World:
         """This world, with the settings of a user. Raises InputError if they are refused."""
         if not isinstance(settings, Mapping):
             raise InputError(f"A world is a dict of settings, such as {{'friction': 0.5}}, but it was {settings!r}.")
@@ -158,7 +158,7 @@ class World(Settings):
         }
         return {name: purpose for name, (purpose, has) in has_effect.items() if not (has or self._is_default(name))}
 
-    def filled_with(self, settings: Mapping[str, Any]) -> "World":
+    def filled_with(self, settings: Mapping[str, Any]) -> World:
         """This world, with those of the settings in which it is perfect."""
         unset = {name: value for name, value in settings.items() if self.spread(name) is None}
         return World.checked(dict(self) | unset, "world.") if unset else self

@@ -9,7 +9,9 @@ from quadruped.scripts.options import conditions, load_run
 def run(options: Namespace) -> None:
     recorded = load_run(options)
     changes = conditions(recorded, options)
-    recorded.record(options.out, options.seconds, options.montage, options.drive, course=options.course, **changes)
+    recorded.record(
+        options.out, options.seconds, options.montage, options.drive, course=options.course, progress=True, **changes
+    )
     print(f"Wrote {options.out}")
 
 

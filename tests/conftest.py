@@ -27,7 +27,7 @@ def _short_videos_in_reports(monkeypatch):
 @pytest.fixture(autouse=True)
 def _no_workers_unless_they_are_asked_for(monkeypatch):
     """Each takes seconds to start, and knows nothing of what a test has shortened."""
-    monkeypatch.setattr("quadruped.runs.ladders.usable_cores", lambda: 1)
+    monkeypatch.setattr("quadruped.runs.ladders.process_cpu_count", lambda: 1)
 
 
 @pytest.fixture(autouse=True)

@@ -2,35 +2,16 @@
 
 import os
 import shutil
-import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, assert_same_run, saved, start, urdf_text
-from packaging.requirements import Requirement
+from helpers import assert_same_run, saved, start, urdf_text
 
 import quadruped
 from quadruped.reports.advice import shell_words
 from quadruped.studies import pool
 
 pytestmark = pytest.mark.usefixtures("in_mujoco")
-
-
-@pytest.mark.parametrize(
-    ("platform", "machine", "python", "has_wheel"),
-    [
-        ("linux", "x86_64", "3.11", True),
-        ("linux", "x86_64", "3.12", False),
-        ("linux", "aarch64", "3.11", False),
-        ("darwin", "arm64", "3.11", False),
-        ("win32", "AMD64", "3.11", False),
-    ],
-)
-def test_pybullet_is_required_only_where_it_has_a_wheel(platform, machine, python, has_wheel):
-    required = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
-    there = {"sys_platform": platform, "platform_machine": machine, "python_version": python}
-    names = {needed.name for needed in required if not needed.marker or needed.marker.evaluate(there)}
-    assert "mujoco" in names and ("pybullet" in names) == has_wheel
 
 
 def test_a_run_from_bullet_is_played_in_mujoco_and_says_so(without_bullet, cli, caplog):

@@ -88,7 +88,7 @@ class Climber(Saved):
     def install_best(self, mixer: Mixer, posture: Posture) -> None:
         self._install(self.search.mean, self.uphill_search.mean, mixer, posture)
 
-    def begin_at(self, parent: "Climber") -> None:
+    def begin_at(self, parent: Climber) -> None:
         self.guess = np.array(parent._loop(parent.guess, parent.search.mean))
         if parent._feels_slopes:
             self.uphill_guess = np.array(parent._loop(parent.uphill_guess, parent.uphill_search.mean))

@@ -84,7 +84,7 @@ class DrivenPolicy(Saved):
         )
         return self.posture.step(action, mixer.amplitude, self.senses.tilt_rad(observation))
 
-    def open_loop(self) -> "DrivenPolicy":
+    def open_loop(self) -> DrivenPolicy:
         """The same gait, with no use for an IMU."""
         blind = copy.deepcopy(self)
         blind.senses = Senses({})

@@ -91,7 +91,7 @@ class Primitive(Saved):
             self.finalists.points[self.finalists.leader] if len(self.finalists.scores) else 0 * self.search.best
         )
 
-    def begin_at(self, parent: "Primitive") -> None:
+    def begin_at(self, parent: Primitive) -> None:
         """Make the first guess the gait that another run has chosen."""
         self.guess = np.array(parent.loop(parent.leading_point))
 
@@ -114,13 +114,21 @@ def install_loop(loop: Loop, direction: Direction, legs: Legs, mixer: Mixer, lim
         mixer.cycles_hz[cycle_number(direction.axis, sign)] = 1 / loop.cycle_s
 
 
-class LimpPrimitive(Primitive):
-    """A trot forward in which each leg may differ. Its guess is the whole robot's loop."""
-
-    KIND = "limp"
+class ForwardPrimitive(Primitive):
+    """A gait that is searched going forward, and whose point holds more than its loop."""
 
     def __init__(self, legs: Legs, sigma: float, rng: np.random.Generator) -> None:
         super().__init__(AHEAD, legs, sigma, rng)
+
+    def begin_at(self, parent: Primitive) -> None:
+        self.guess = parent.guess.copy()
+        self.search.begin_at(parent.leading_point)
+
+
+class LimpPrimitive(ForwardPrimitive):
+    """A trot forward in which each leg may differ. Its guess is the whole robot's loop."""
+
+    KIND = "limp"
 
     def loop(self, point: np.ndarray) -> Loop:
         return super().loop(self._among(LIMP_SEARCHED, point[: len(LIMP_SEARCHED)]))
@@ -129,21 +137,14 @@ class LimpPrimitive(Primitive):
         changes = point[len(LIMP_SEARCHED) :].reshape(len(Limp._fields), -1) * np.c_[list(LIMP_DEVIATIONS)]
         install_loop(self.loop(point), AHEAD, self._legs, mixer, Limp(*changes))
 
-    def begin_at(self, parent: Primitive) -> None:
-        self.guess = parent.guess.copy()
-        self.search.begin_at(parent.leading_point)
-
     def _size(self) -> int:
         return len(LIMP_SEARCHED) + len(Limp._fields) * len(self._legs.feet)
 
 
-class CrawlPrimitive(Primitive):
+class CrawlPrimitive(ForwardPrimitive):
     """The slow gait. It is searched going forward, and one loop serves all directions."""
 
     KIND = "slow-skill"
-
-    def __init__(self, legs: Legs, sigma: float, rng: np.random.Generator) -> None:
-        super().__init__(AHEAD, legs, sigma, rng)
 
     def loop(self, point: np.ndarray) -> Loop:
         """The stride follows the cycle's time and the duty, so that only its own number changes the speed."""
@@ -176,10 +177,6 @@ class CrawlPrimitive(Primitive):
         self.search.best[list(CRAWL_SEARCHED).index("stride")] += np.log(factor) / (
             SPREADS.stride * CRAWL_SEARCHED["stride"]
         )
-
-    def begin_at(self, parent: Primitive) -> None:
-        self.guess = parent.guess.copy()
-        self.search.begin_at(parent.leading_point)
 
     def _first_guess(self) -> Loop:
         return CRAWL

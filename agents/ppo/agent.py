@@ -144,7 +144,7 @@ class Ppo:
     def _emphases(self) -> np.ndarray:
         return self._controller.emphases if self._controller else np.ones(self._observation_size)
 
-    def _is_shaped_like(self, other: "Ppo") -> bool:
+    def _is_shaped_like(self, other: Ppo) -> bool:
         return (self._task.parts, self._actor_inputs, self._recipe.width) == (
             other._task.parts,
             other._actor_inputs,

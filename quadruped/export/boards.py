@@ -73,3 +73,8 @@ BOARDS = {
         analog_pins=dict(enumerate((26, 27, 28))),
     ),
 }
+
+
+def board_named(name: str | None) -> Board:
+    """An Uno, if nobody has said which it is."""
+    return BOARDS.get(name or "", UNO)

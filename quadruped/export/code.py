@@ -137,11 +137,10 @@ def _sketch(gait: Gait, options: ExportOptions, notes: list[str]) -> str:
     file_lines = [f"{line}\r\n" for line in setting_lines(settings, gait.robot)]
     joint_lines = [f"{toml_key(joint)} = {{ \0" for joint in gait.robot.joint_names]
     text_bytes = len("".join(file_lines + joint_lines).encode())
-    size = memory.sketch_size(gait.kind, gait.data, text_bytes, wiring.driver, bool(options.imu))
+    size = memory.sketch_size(gait.kind, gait.data, text_bytes, wiring)
     notes += memory.sketch_notes(size, wiring)
 
-    has_bus = options.imu or wiring.driver == "pca9685"
-    parts = ["robot", *["bus"] * bool(has_bus), wiring.driver, *([options.imu] if options.imu else []), *SKETCH]
+    parts = ["robot", *["bus"] * wiring.has_bus, wiring.driver, *([options.imu] if options.imu else []), *SKETCH]
     constants = {
         "HAS_IMU": bool(options.imu),
         "IMU_AXES": np.abs(setup.imu_axes).argmax(axis=1),

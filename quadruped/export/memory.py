@@ -36,9 +36,9 @@ class Size(NamedTuple):
         return ""
 
 
-def sketch_size(kind: str, data: Data, text_bytes: int, driver: str | None, has_imu: bool) -> Size:
+def sketch_size(kind: str, data: Data, text_bytes: int, wiring: Wiring) -> Size:
     tables = sum(c_table(value).nbytes for value in data.values() if is_table(value))
-    has_bus = has_imu or driver == "pca9685"
+    has_bus, has_imu = wiring.has_bus, bool(wiring.imu)
     code = CODE_BYTES[kind] + BUS_BYTES * has_bus + IMU_BYTES * has_imu + COUPLING_BYTES * data["HAS_COUPLING"]
     ram = BASE_RAM_BYTES + BUS_RAM_BYTES * has_bus + JOINT_RAM_BYTES * data["JOINTS"]
     ram += UNIT_RAM_BYTES * data.get("WIDEST", 0)

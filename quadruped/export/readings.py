@@ -27,7 +27,7 @@ class Readings(NamedTuple):
     starts: dict[str, int]  # the number of each part's first reading
     has_gravity: bool  # which is worked out from the roll and the pitch
 
-    def with_imu(self) -> "Readings":
+    def with_imu(self) -> Readings:
         """With the roll, the pitch and the heading at the end, where they are missing."""
         added = [name for name in IMU if name not in self.starts]
         starts = {name: len(self.names) + number for number, name in enumerate(added)}

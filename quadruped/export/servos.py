@@ -9,7 +9,7 @@ import tomli_w
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from quadruped.errors import InputError, unknown
-from quadruped.export.boards import BOARDS, UNO
+from quadruped.export.boards import BOARDS, board_named
 from quadruped.files import write_text
 from quadruped.robot.kinematics import Kinematics
 from quadruped.robot.model import Robot
@@ -190,7 +190,7 @@ def identity_of(robot: Robot) -> dict[str, Any]:
 
 def write_first(path: Path, robot: Robot, board: str | None) -> None:
     """A file in which the stance is each servo's centre, with the numbers of a common hobby servo."""
-    pins = BOARDS.get(board or "", UNO).quiet_pins[:MOST_PINS]
+    pins = board_named(board).quiet_pins[:MOST_PINS]
     lines = [*setting_lines(Setup(**identity_of(robot), board=board).model_dump(), robot), ""]
     for index, (joint, stance_deg) in enumerate(zip(robot.joint_names, np.degrees(robot.stance_rad))):
         pin = f"pin = {pins[index]}, " if len(robot.joints) <= len(pins) else ""

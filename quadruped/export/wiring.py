@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from quadruped.errors import InputError
-from quadruped.export.boards import BOARDS, UNO, Board
+from quadruped.export.boards import Board, board_named
 from quadruped.export.options import ExportOptions
 from quadruped.export.servos import MOST_PINS, ServoFile, require_apart
 
@@ -14,12 +14,17 @@ class Wiring(NamedTuple):
     driver: str | None  # None in Python, where the user's own code sends the pulses
     pins: list[int | None]
     notes: list[str]
+    imu: str | None
+
+    @property
+    def has_bus(self) -> bool:
+        return bool(self.imu) or self.driver == "pca9685"
 
 
 def wiring_of(servos: ServoFile, options: ExportOptions) -> Wiring:
     """Raises InputError if a servo is not wired, or is on a pin that cannot drive it."""
     name = options.board or servos.setup.board
-    board = BOARDS.get(name or "", UNO)
+    board = board_named(name)
     written = {joint: servo.pin for joint, servo in servos.by_joint.items()}
     pins = {joint: None if pin is None else board.pin_named(pin) for joint, pin in written.items()}
     driver = options.driver or _usual_driver(list(written.values()), board) if options.format == "c" else None
@@ -38,7 +43,7 @@ def wiring_of(servos: ServoFile, options: ExportOptions) -> Wiring:
                 notes.append(f"'{joint}' will twitch at each reset, since {board.title} then changes pin {servo.pin}.")
     except InputError as error:
         raise InputError(f"{servos.path}: {error}") from None
-    return Wiring(board, name, driver, list(pins.values()), notes)
+    return Wiring(board, name, driver, list(pins.values()), notes, options.imu)
 
 
 def _usual_driver(pins: list[int | str | None], board: Board) -> str:

@@ -38,8 +38,8 @@ def engine_named(name: str) -> Engine:
     """Imports the engine, or raises InputError with how to install it."""
     if not is_installed(name):
         raise InputError(
-            "This needs PyBullet, which is not installed. Give --engine mujoco, or get PyBullet with the project's "
-            'environment.yml or with: pip install -e ".[bullet]"'
+            "This needs PyBullet, which is not installed. Give --engine mujoco, or compile PyBullet with: "
+            'pip install -e ".[bullet]"'
         )
     return cast(Engine, importlib.import_module(f"{__name__}.{name}_engine"))
 

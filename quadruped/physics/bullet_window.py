@@ -123,7 +123,7 @@ def serve() -> None:
         while answers.write(f"{viewer.letters}\n".encode()):
             viewer.letters = ""
             viewer.show(*receive())
-    except (EOFError, BrokenPipeError, pybullet.error):  # either side has closed
+    except EOFError, BrokenPipeError, pybullet.error:  # either side has closed
         os._exit(0)
 
 

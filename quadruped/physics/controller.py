@@ -29,7 +29,7 @@ class Easing(NamedTuple):
     speeds_rad_s: np.ndarray
 
     @classmethod
-    def for_poses(cls, robot: Robot, period_s: float = defaults.PERIOD_S) -> "Easing":
+    def for_poses(cls, robot: Robot, period_s: float = defaults.PERIOD_S) -> Easing:
         """The robot's own, which is for the default period, stretched to this one."""
         stretch = period_s / defaults.PERIOD_S
         return cls(robot.servo_lag_s * stretch, np.array([joint.drive_rad_s for joint in robot.joints]) / stretch)

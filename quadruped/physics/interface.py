@@ -37,10 +37,10 @@ class Conditions:
     terrain: Terrain | None = None  # what stands on the floor
 
     @classmethod
-    def nominal(cls, robot: Robot) -> "Conditions":
+    def nominal(cls, robot: Robot) -> Conditions:
         return cls(robot.friction, (1.0,) * len(robot.joints))
 
-    def differs_from(self, other: "Conditions") -> bool:
+    def differs_from(self, other: Conditions) -> bool:
         """In anything but the terrain."""
         return replace(self, terrain=None) != replace(other, terrain=None)
 

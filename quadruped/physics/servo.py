@@ -25,7 +25,7 @@ class Servos(NamedTuple):
     inertia_kg_m2: np.ndarray
 
     @classmethod
-    def of(cls, robot: Robot, strengths: np.ndarray | float = 1.0, spin_up_factor: float = 1.0) -> "Servos":
+    def of(cls, robot: Robot, strengths: np.ndarray | float = 1.0, spin_up_factor: float = 1.0) -> Servos:
         stall_nm = np.array([joint.torque_nm for joint in robot.joints])
         damping_nm_s = stall_nm / [joint.speed_rad_s for joint in robot.joints]
         inertia_kg_m2 = damping_nm_s * [joint.spin_up_s * spin_up_factor for joint in robot.joints]
@@ -33,7 +33,7 @@ class Servos(NamedTuple):
             stall_nm * strengths, damping_nm_s * strengths, inertia_kg_m2 * np.maximum(strengths, LEAST_INERTIA_SHARE)
         )
 
-    def with_row(self, copy: int, servos: "Servos") -> "Servos":
+    def with_row(self, copy: int, servos: Servos) -> Servos:
         """New arrays, since the steps that have been taken keep the old ones."""
         changed = Servos(*map(np.copy, self))
         for rows, row in zip(changed, servos):

@@ -122,7 +122,7 @@ class Ground:
         self.shades = NO_SHADES  # of all the maps
         self.is_level = True  # under every copy
 
-    def with_terrain(self, copy: int, terrain: Terrain | None) -> "Ground":
+    def with_terrain(self, copy: int, terrain: Terrain | None) -> Ground:
         ground = Ground(0)
         ground.records, ground.map_numbers = self.records.copy(), self.map_numbers.copy()
         ground.records[copy] = terrain.record[0] if terrain else 0
@@ -131,7 +131,7 @@ class Ground:
             ground._lay_map(copy, terrain.height_map if terrain else None, self)
         return ground
 
-    def _lay_map(self, copy: int, height_map: HeightMap | None, before: "Ground") -> None:
+    def _lay_map(self, copy: int, height_map: HeightMap | None, before: Ground) -> None:
         """Maps that no copy has are dropped only when a new one comes, since an engine is slow to take one up."""
         self.maps, self.shades = before.maps, before.shades
         self.map_numbers[copy] = -1

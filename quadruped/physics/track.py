@@ -66,7 +66,7 @@ class Track:
         self._first_velocity = (rows.shape[-1] + 1) // 2
 
     @classmethod
-    def at_rest(cls, shape: tuple[int, ...], height_m: float, angles_rad: np.ndarray) -> "Track":
+    def at_rest(cls, shape: tuple[int, ...], height_m: float, angles_rad: np.ndarray) -> Track:
         """Level, above the origin."""
         track = cls(np.zeros((*shape, TRUNK_COLUMNS + 2 * len(angles_rad))))
         track.positions_m[..., 2] = height_m
@@ -74,7 +74,7 @@ class Track:
         track.angles_rad[:] = angles_rad
         return track
 
-    def __getitem__(self, index: object) -> "Track":
+    def __getitem__(self, index: object) -> Track:
         return Track(self.rows[index])  # type: ignore[call-overload]
 
     @property

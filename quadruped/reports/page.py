@@ -4,6 +4,7 @@ import base64
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from os import process_cpu_count
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ import jinja2
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
-from quadruped.cores import usable_cores
 from quadruped.errors import InputError
 from quadruped.files import write_text
 from quadruped.physics import ENGINE_TITLES
@@ -143,7 +143,7 @@ def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence
         return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, SMALL_VIDEO_SIZE)}
 
     # Drawing and encoding both release Python's lock. OpenBLAS can hang if two threads wake its own after a fork.
-    with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as threads:
+    with threadpool_limits(1), ThreadPoolExecutor(process_cpu_count()) as threads:
         return list(threads.map(gait, shown, shown.values()))
 
 

@@ -138,7 +138,7 @@ class Robot(Mechanism):
         """The inverse of `angles_rad`."""
         return np.asarray(2.0 * (angles_rad - self.low_rad) / (self.high_rad - self.low_rad) - 1.0)
 
-    def widened(self) -> "Robot":
+    def widened(self) -> Robot:
         """The robot with the wide range as its working range."""
         return replace(
             self, low_rad=self.wide_low_rad, high_rad=self.wide_high_rad, colliding_bodies=self.wide_colliding_bodies

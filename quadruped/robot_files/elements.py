@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from lxml import etree
@@ -10,7 +9,7 @@ from lxml import etree
 from quadruped.errors import InputError
 from quadruped.robot.geometry import pose_of, rotation_about, rotation_from_rpy, unit
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 MAX_NUMBER = 1e12
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")

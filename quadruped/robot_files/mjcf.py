@@ -82,7 +82,7 @@ def _name(path: Path, root: Element) -> str:
     return name if name not in ("", "scene", MODEL_OF_NO_NAME) else path.name.split(".")[0]
 
 
-def _robots_bodies(bodies: list["MjcfBody"]) -> list[int]:
+def _robots_bodies(bodies: list[MjcfBody]) -> list[int]:
     """The numbers of the tree that has the most hinges, depth first."""
     trees: dict[int, list[int]] = {}
     roots = [0]
@@ -96,12 +96,12 @@ def _robots_bodies(bodies: list["MjcfBody"]) -> list[int]:
     return max(trees.values(), key=hinges, default=[])
 
 
-def _link(body: "MjcfBody", frame: np.ndarray, scale: float) -> Body:
+def _link(body: MjcfBody, frame: np.ndarray, scale: float) -> Body:
     inertia = body.inertia * scale**2 * (body.mass_kg > 0)
     return moved_body(frame, Body(body.name, body.mass_kg, scale * body.centre_m, inertia, (), ()))
 
 
-def _chain(body: "MjcfBody", parent: str, frame: np.ndarray, scale: float) -> Iterator[tuple[Connection, np.ndarray]]:
+def _chain(body: MjcfBody, parent: str, frame: np.ndarray, scale: float) -> Iterator[tuple[Connection, np.ndarray]]:
     """A connection for each of the body's joints, with the body's frame in that one's child.
 
     A link's origin is on its joint, where a body's need not be. Between two joints of one body lies an empty link.
@@ -119,7 +119,7 @@ def _chain(body: "MjcfBody", parent: str, frame: np.ndarray, scale: float) -> It
         parent = child
 
 
-def _joint(joint: "MjcfJoint", origin: np.ndarray) -> Joint:
+def _joint(joint: MjcfJoint, origin: np.ndarray) -> Joint:
     """Its damping and armature stand for the motor, whose place the servo's model takes. No speed is ever stated."""
     return Joint(
         joint.name, -1, origin, joint.axis, joint.limits_rad, joint.torque_nm, speed_rad_s=0.0, damping_nm_s=0.0
@@ -134,5 +134,5 @@ def _held(connection: Connection, notes: Notes) -> Connection:
     return replace(connection, kind="fixed")
 
 
-def _friction(body: "MjcfBody") -> float:
+def _friction(body: MjcfBody) -> float:
     return max((geom.friction for geom in body.geoms if geom.collides), default=0.0)

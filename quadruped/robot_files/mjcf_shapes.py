@@ -27,7 +27,7 @@ def scaled_pose(pose: np.ndarray, scale: float) -> np.ndarray:
 
 
 class MjcfShapes:
-    compiled: "CompiledMjcf"  # once its meshes have been read
+    compiled: CompiledMjcf  # once its meshes have been read
 
     def __init__(self, path: Path, overrides: Overrides, notes: Notes) -> None:
         self.mesh_files = MeshFiles(path, overrides)
@@ -51,7 +51,7 @@ class MjcfShapes:
             return STAND_IN
         return vertices * self._overrides.mesh_scale, faces
 
-    def of_body(self, body: "MjcfBody", frame: np.ndarray, is_accessory: bool) -> list[tuple[Shape, ...]]:
+    def of_body(self, body: MjcfBody, frame: np.ndarray, is_accessory: bool) -> list[tuple[Shape, ...]]:
         """Its collision shapes and its visual ones, in its link."""
         drawn = [geom for geom in body.geoms if geom.is_drawn] or body.geoms
         for geom in [geom for geom in body.geoms if geom.mesh in self._errors]:
@@ -70,7 +70,7 @@ class MjcfShapes:
             for geoms, is_visual in ((solid, False), (drawn, True))
         ]
 
-    def _shape(self, geom: "MjcfGeom", is_visual: bool) -> Shape:
+    def _shape(self, geom: MjcfGeom, is_visual: bool) -> Shape:
         scale = self._overrides.scale
         pose, size_m = scaled_pose(geom.pose, scale), scale * geom.size
         if geom.kind == "mesh":

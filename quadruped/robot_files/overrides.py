@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -13,7 +13,6 @@ from quadruped.robot_files import quantities
 from quadruped.robot_files.servo_table import servo_named
 from quadruped.settings import Settings, merged, read_toml
 
-T = TypeVar("T")
 SUFFIX = ".quadruped.toml"
 SPIN_UPS_S = (0.005, 1.0)
 BARE_SPEEDS_RAD_S = (0.3, 40.0)  # datasheets give up to 0.25 s for 60 degrees, or 45 rpm and more
@@ -125,7 +124,7 @@ def _with_servos(layer: Mapping[str, Any]) -> dict[str, Any]:
     return _laid_over(numbers, layer)
 
 
-def by_joint(table: Mapping[str, T], names: list[str]) -> dict[str, T]:
+def by_joint[T](table: Mapping[str, T], names: list[str]) -> dict[str, T]:
     """Each matched joint's value. Later keys win."""
     values: dict[str, T] = {}
     for key, value in table.items():

@@ -114,7 +114,7 @@ class Expansion:
     def _evaluate(self, expression: str, names: Any) -> Any:
         try:
             return expressions.evaluate(expression, names)
-        except (xacro.XacroException, MemoryError):  # the first is from a property within it, and has its place
+        except xacro.XacroException, MemoryError:  # the first is from a property within it, and has its place
             raise
         except Exception as error:
             raise xacro.XacroException(f"{self._place_of(expression)}: {error}") from None

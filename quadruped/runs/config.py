@@ -54,7 +54,7 @@ class RunConfig(Settings):
     parent: Parent | None = None
 
     @classmethod
-    def from_layers(cls, *layers: Mapping[str, Any]) -> "RunConfig":
+    def from_layers(cls, *layers: Mapping[str, Any]) -> RunConfig:
         """The defaults, with each layer laid over the last."""
         values: dict[str, Any] = {table: cls.model_fields[table].default for table in NAME_KEYS}
         for layer in layers:
@@ -85,7 +85,7 @@ class RunConfig(Settings):
         """The robot's or the agent's settings, without its name."""
         return {key: value for key, value in getattr(self, table).items() if key != NAME_KEYS[table]}
 
-    def with_defaults_of(self, agent: object) -> "RunConfig":
+    def with_defaults_of(self, agent: object) -> RunConfig:
         """With the settings that the agent has chosen, so that later releases do not change a run."""
         chosen = getattr(agent, "settings", None)
         if not isinstance(chosen, Settings):

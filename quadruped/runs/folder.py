@@ -92,7 +92,7 @@ class RunFolder:
             return False
 
     @classmethod
-    def find(cls, run: str | Path) -> "RunFolder":
+    def find(cls, run: str | Path) -> RunFolder:
         """An existing run's folder, or a bundled robot's gait."""
         folder = cls(user_path(run))
         if str(run) in BUNDLED and not folder.config.is_file():
@@ -107,7 +107,7 @@ class RunFolder:
         return folder
 
     @classmethod
-    def create(cls, path: Path | None, default_name: str) -> "RunFolder":
+    def create(cls, path: Path | None, default_name: str) -> RunFolder:
         """A new folder: `path`, or the first free one of that name under runs/."""
         try:
             if path is not None:
@@ -201,7 +201,7 @@ class RunFolder:
         try:
             result: dict[str, Any] = json.loads((self.path / f"{name}.json").read_bytes())
             is_current = result.pop("format") >= PHYSICS_FORMAT and steps in (result.pop("steps"), None)
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        except OSError, ValueError, KeyError, TypeError, AttributeError:
             return None
         return result if is_current else None
 
@@ -221,5 +221,5 @@ def _read_column(table: Path, name: str) -> dict[int, float]:
     try:
         with table.open(newline="", encoding="utf-8-sig") as lines:
             return {int(row["steps"]): float(row[name]) for row in csv.DictReader(lines)}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return {}

@@ -4,12 +4,12 @@ import pickle
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import AbstractContextManager, nullcontext
+from os import process_cpu_count
 from typing import Any, NamedTuple
 
 import cloudpickle
 
 from quadruped.agents.protocol import Policy
-from quadruped.cores import usable_cores
 from quadruped.env import QuadrupedEnv
 from quadruped.workers import WAKING_S, local_pool
 
@@ -47,7 +47,7 @@ def climbed(
     outcomes: dict[str, list[Outcome]] = {name: [] for name in ladders}
     total = sum(map(len, ladders.values()))
     settled = 0
-    workers = min(workers or usable_cores(), len(ladders))
+    workers = min(workers or process_cpu_count() or 1, len(ladders))
     due = [name for name, rungs in ladders.items() if rungs]
     running: dict[Future[Outcome], str] = {}
     with _pool(workers, (arguments, policy)) as pool:
@@ -72,7 +72,7 @@ def climbed(
 def _pool(workers: int, cargo: object) -> AbstractContextManager[Executor]:
     try:
         cloudpickle.dumps(cargo)
-    except (pickle.PicklingError, TypeError, ValueError):  # a user's policy may hold a device, or a library's handle
+    except pickle.PicklingError, TypeError, ValueError:  # a user's policy may hold a device, or a library's handle
         workers = 1
     return local_pool(workers) if workers > 1 else nullcontext(_Here())
 

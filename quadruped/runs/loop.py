@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from os import process_cpu_count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,7 +18,6 @@ from quadruped.agents.practice import Budget, OwnLoopLearner, Steps
 from quadruped.agents.protocol import TrialLearner
 from quadruped.agents.registry import make_agent
 from quadruped.agents.transition import Transition
-from quadruped.cores import usable_cores
 from quadruped.errors import HeldOpenError, InputError
 from quadruped.files import prefixed, section, write_csv
 from quadruped.practice import reward_terms
@@ -83,7 +83,7 @@ class Trainer:
             self.agent = make_agent(agent or config.agent_name, problem.task_spec(self.env), config.seed, settings)
             self.stepped: Any = self.env  # what the learner acts in
             if isinstance(self.agent, OwnLoopLearner):
-                practice = problem.practice(self.env, self.agent.practice_plan, threads or usable_cores())
+                practice = problem.practice(self.env, self.agent.practice_plan, threads or process_cpu_count() or 1)
                 self.stepped = stack.enter_context(closing(practice))
             # One BLAS thread is the fastest at these sizes, and gives the same bits on any number of cores.
             stack.enter_context(threadpool_limits(1, "blas"))

@@ -57,7 +57,7 @@ def stored_result(run: Path) -> Result | None:
     """None for a run that is not there, or not whole."""
     try:
         result = json.loads((run / RESULT).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return result if isinstance(result, dict) and (run / "state.npz").is_file() else None
 

@@ -38,7 +38,7 @@ def _own_spec(module: str, own_packages: set[str]) -> ModuleSpec | None:
         if package not in own_packages and (package == "quadruped" or _is_library(find_spec(package))):
             return None
         spec = find_spec(module)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return None
     return spec if spec and str(spec.origin).endswith(".py") else None
 

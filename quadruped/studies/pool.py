@@ -5,16 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager
-from typing import TypeVar
+from os import process_cpu_count
 
-from quadruped.cores import usable_cores
 from quadruped.errors import InputError, import_extra
 from quadruped.workers import WAKING_S, local_pool
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Pool = tuple[Executor, Callable[[], int]]  # and how many jobs it can do at once
-Tell = Callable[[str], None]
+type Pool = tuple[Executor, Callable[[], int]]  # and how many jobs it can do at once
+type Tell = Callable[[str], None]
 
 CONNECT_TIMEOUT_S = 10
 GO_ON = "The same command goes on from here."
@@ -54,7 +51,7 @@ def _cluster(address: str, tell: Tell) -> Iterator[Pool]:
         yield client.get_executor(pure=False), threads
 
 
-def map_unordered(
+def map_unordered[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     workers: int | None = None,
@@ -69,7 +66,7 @@ def map_unordered(
     waiting = deque(items)
     while waiting:
         suspects: list[Item] = []
-        with open_pool(min(workers or usable_cores(), len(waiting))) as (executor, capacity):
+        with open_pool(min(workers or process_cpu_count() or 1, len(waiting))) as (executor, capacity):
             running: dict[Future[Result], Item] = {}
             while running or (waiting and not suspects):
                 most_running = 2 * max(1, capacity())

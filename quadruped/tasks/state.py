@@ -60,7 +60,7 @@ class State:
         footwork = _footwork(self.footfalls.lengths_m, self.footfalls.others_down, self.leg_length)
         self.off_feet, self.slip, self.drag = footwork
 
-    def with_command(self, command: np.ndarray) -> "State":
+    def with_command(self, command: np.ndarray) -> State:
         changed = copy.copy(self)
         changed.command = command
         return changed

@@ -30,7 +30,7 @@ class Trace:
     def duration_s(self) -> float:
         return float(len(self.steps) * self.steps[0].period)
 
-    def settled(self) -> "Trace":
+    def settled(self) -> Trace:
         """The trial without its start."""
         start = int(SETTLING_SHARE * len(self.steps))
         return Trace(self.steps[start:], self.rewards[start:], self.planned_s, self.ending)

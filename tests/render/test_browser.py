@@ -19,6 +19,7 @@ import quadruped
 from quadruped.render.local_server import LocalServer
 
 GAMEPAD = """() => { navigator.getGamepads = () => [{mapping: "standard", axes: [0, -1, 0.05], buttons: [{}, {}]}] }"""
+COARSE = "/?fixedDpr=0.25"  # with no graphics card, a frame of full size takes seconds
 NAME = "<img src=x onerror=alert(1)>"
 
 
@@ -38,7 +39,7 @@ def server_port():
 @pytest.fixture
 def page(chromium):
     with chromium.new_page(viewport={"width": 800, "height": 520}, device_scale_factor=0.3) as opened:
-        opened.set_default_timeout(40_000)
+        opened.set_default_timeout(120_000)
         yield opened
 
 
@@ -72,7 +73,7 @@ def test_it_shows_the_robot_and_is_driven_paused_and_closed(page):
     page.on("request", lambda request: requested.append(request.url))
     limits = quadruped.load("crawler").policy.limits
     with playing("crawler", "--port", 0, "--engine", ENGINES[0]) as (process, address):
-        page.goto(address)
+        page.goto(address + COARSE)
         wait_until(lambda: velocities(page)[1, 0] > 0.9 * limits.forward_m_s)
         wait_until(lambda: orange_share(page) > 0.01)  # it is metres from its start, so the camera has followed
         assert not page.locator(".tabler-icon-share").count()
@@ -111,7 +112,7 @@ def test_it_listens_on_loopback_past_a_busy_port_keeps_names_as_text_and_ends_at
         with playing(run.path, "--browser", "--port", port) as (process, address):
             listening = [c.laddr for c in psutil.Process(process.pid).net_connections() if c.status == "LISTEN"]
             assert listening == [("127.0.0.1", urlsplit(address).port)] and listening[0].port > port
-            page.goto(address)
+            page.goto(address + COARSE)
             page.get_by_text(NAME).first.wait_for()
             process.send_signal(signal.SIGINT)
             assert (process.wait(30), process.stdout.read(), process.stderr.read()) == (0, "", "")
@@ -122,11 +123,11 @@ def test_training_is_watched_across_a_reload_and_is_saved_at_ctrl_c_in_a_pause(p
     with start("train", "--port", 0, "--engine", "mujoco", "--minutes", 9999, "--out", "run") as process:
         try:
             address = process.stdout.readline().split()[-1]
-            page.goto(address)
+            page.goto(address + COARSE)
             page.get_by_text("Training: 0.").wait_for()
             page.goto("about:blank")
             wait_until(lambda: quadruped.load("run").minutes > 5)  # at full speed
-            page.goto(address)
+            page.goto(address + COARSE)
             page.get_by_label("Pause").check()
             page.wait_for_timeout(500)
             process.send_signal(signal.SIGINT)

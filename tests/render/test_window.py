@@ -22,8 +22,17 @@ def is_still():
     return np.mean(np.abs(before - screen()) > 20) < 1e-4  # an edge may flicker by a pixel
 
 
+def is_moving():
+    return not is_still()
+
+
 def press(key):
     subprocess.run([need("xdotool"), "mousemove", "300", "300", "key", "--delay", "150", key], check=True)
+
+
+def press_until(key, is_done):
+    """A busy window may not have the keyboard yet, and takes two taps within one frame for one."""
+    wait_until(lambda: press(key) or any(is_done() for _ in range(6)))
 
 
 @pytest.mark.parametrize("arguments", [["play", "crawler"], ["train", "--watch"]])
@@ -40,14 +49,11 @@ def test_the_window_shows_the_robot_pauses_is_driven_and_closes(display):
         try:
             assert "pause" in process.stdout.readline()
             wait_until(lambda: np.mean(screen() @ (1, 0, -1) > 70) > 0.002)  # crawler is orange
-            wait_until(lambda: not is_still(), 20)
-            # A window that is still being set up may not have the keyboard yet.
-            wait_until(lambda: press("space") or any(is_still() for _ in range(6)), 40)
-            press("space")
-            wait_until(lambda: not is_still(), 20)
-            press("x")  # stop
-            wait_until(is_still, 30)
-            wait_until(lambda: press("a") or not is_still(), 20)  # a busy window may take the first before the x
+            wait_until(is_moving)
+            press_until("x", is_still)
+            press_until("a", is_moving)
+            press_until("space", is_still)
+            press_until("space", is_moving)
             press("q")
             assert process.wait(30) == 0 and process.stderr.read() == ""
         finally:
