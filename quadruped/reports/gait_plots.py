@@ -1,5 +1,6 @@
 """Plots of one gait."""
 
+import math
 from typing import cast
 
 import numpy as np
@@ -93,7 +94,7 @@ def critic_cells(run: Run) -> Figure | None:
     cuts = values.shape
     half = len(cuts) // 2
     figure, axes = new_figure(height=4.6)
-    image = axes.imshow(np.ma.masked_equal(values, 0).reshape(np.prod(cuts[:half]), -1), cmap="viridis")
+    image = axes.imshow(np.ma.masked_equal(values, 0).reshape(math.prod(cuts[:half]), -1), cmap="viridis")
     for part, set_ticks, turn in ((cuts[:half], axes.set_yticks, 0), (cuts[half:], axes.set_xticks, 90)):
         names = ["".join(map(str, cell)) for cell in np.ndindex(*part)]
         every = max(1, len(names) // 16)

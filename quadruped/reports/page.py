@@ -139,7 +139,8 @@ def _best_gaits(folder: Path, groups: dict[str, list[Result]], trusted: Sequence
         figure = f"a return of {best['mean_return']:.4g}" if best.get("task") else f"{best['speed_m_s']:.3f} m/s"
         caption = f"{label}, seed {best['seed']}: {figure}"
         if not (best["walks"] or best.get("task")):
-            caption += f". It does not walk: {best['faults'].partition(';')[0]}."
+            gravest_fault = best.get("faults", "").partition(";")[0]  # the first releases kept none
+            caption += f". It does not walk: {gravest_fault}." if gravest_fault else ". It does not walk."
         return {"caption": caption, "video": _video(run, STUDY_VIDEO_S, SMALL_VIDEO_SIZE)}
 
     # Drawing and encoding both release Python's lock. OpenBLAS can hang if two threads wake its own after a fork.

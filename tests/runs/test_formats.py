@@ -1,5 +1,6 @@
 """Runs saved by a release must open in every later one. Never regenerate an archive."""
 
+import csv
 import json
 import shutil
 from operator import attrgetter
@@ -166,3 +167,18 @@ def test_an_earlier_cpg_run_seeds_a_new_one_that_has_a_pose(number):
     assert not any(old.policy.pose_limits) and new.policy.pose_limits.down_m > 0
     assert new.policy.limits == old.policy.limits
     assert new.policy.mixer.cycles == pytest.approx(old.policy.mixer.cycles, abs=0.004)
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_a_saved_study_is_reported_and_added_to_and_keeps_its_figures(number, cli):
+    def speeds():
+        with Path(study, "results.csv").open(newline="") as lines:
+            return {row["run"]: row["speed_m_s"] for row in csv.DictReader(lines)}
+
+    shutil.unpack_archive(Path(__file__).with_name("studies-1-to-3.tar.xz"))
+    study = f"study-{number}"
+    saved = speeds()
+    cli("report", study)
+    assert "agent.trace=0.5" in Path(study, "report.html").read_text("utf-8")
+    cli("compare", "--agents", "cma-es", "--seeds", 1, "--minutes", 0.2, "--workers", 1, "--out", study)
+    assert (len(saved), len(speeds())) == (4, 5) and saved.items() < speeds().items()
