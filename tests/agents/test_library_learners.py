@@ -14,6 +14,7 @@ import pytest
 from helpers import ROOT, driven, needs_posix, start, tensorboard_scalars, velocity, wait_until
 
 import quadruped
+from quadruped import defaults
 from quadruped.files import read_arrays
 
 checker = pytest.importorskip("stable_baselines3.common.env_checker")
@@ -166,7 +167,7 @@ def test_they_start_from_their_own_network(agent):
 
 def test_an_earlier_ppo_run_seeds_a_new_one(cli):
     shutil.unpack_archive(ROOT / "tests/runs/format-1.tar.xz")
-    assert "--from" in cli.refusal("train", "--resume", "ppo", "--steps", 10**6)
+    assert "--from" in cli.refusal("train", "--resume", "ppo", "--engine", defaults.ENGINE, "--steps", 10**6)
     old, new = quadruped.load("ppo"), quadruped.train(start_from="ppo", steps=3, engine="mujoco")
     assert new.policy(np.full(8, 0.3)) == pytest.approx(old.policy(np.full(8, 0.3)), abs=1e-4)
 
