@@ -16,7 +16,7 @@ from quadruped.scripts.options import settings_in
 def run(options: Namespace) -> None:
     settings = settings_in("robot", options)
     file = robot_file(options.robot)
-    robot = load_robot(options.robot, settings)
+    robot = load_robot(options.robot, settings, finds_bullets_rate=False)
     written = {}
     if options.write_settings:
         written["settings"] = str(write_settings(robot, file, settings))

@@ -32,7 +32,7 @@ FRICTIONS = (0.1, 1.0)  # what a foot can really have on a floor
 ROUNDING_RAD = 1e-3
 
 
-def build_robot(path: Path, overrides: Overrides, engine: str) -> Robot:
+def build_robot(path: Path, overrides: Overrides, engine: str, finds_bullets_rate: bool) -> Robot:
     """Read, repair and calibrate a robot. Raises InputError, with the cause and the fix, if that cannot be done."""
     notes = Notes()
     description = read_description(path, overrides, notes)
@@ -69,7 +69,7 @@ def build_robot(path: Path, overrides: Overrides, engine: str) -> Robot:
         notes.add(
             f"Its links are so light that they would tremble, so its physics takes {robot.rate_factor} times the steps"
         )
-    if engine == "bullet":
+    if engine == "bullet" and finds_bullets_rate:
         robot = replace(robot, bullet_rate_factor=bullet_rate_factor(robot))
     robot, overlapping = calibrate.with_self_collision(engine, robot)
     for a, b in sorted(overlapping):

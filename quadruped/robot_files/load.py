@@ -34,8 +34,13 @@ def robot_file(robot: str | os.PathLike[str]) -> Path:
     return path
 
 
-def load_robot(robot: RobotLike = defaults.ROBOT, settings: Mapping[str, Any] | None = None) -> Robot:
-    """A bundled robot by name, or the robot in a URDF, xacro or MJCF file, with any `robot.*` settings."""
+def load_robot(
+    robot: RobotLike = defaults.ROBOT, settings: Mapping[str, Any] | None = None, *, finds_bullets_rate: bool = True
+) -> Robot:
+    """A bundled robot by name, or the robot in a URDF, xacro or MJCF file, with any `robot.*` settings.
+
+    Finding the step that it needs in Bullet takes seconds, and a robot that is only looked at can do without.
+    """
     if isinstance(robot, Robot):
         if settings:
             raise InputError("robot.* settings apply to a robot file. This robot is already resolved.")
@@ -44,4 +49,4 @@ def load_robot(robot: RobotLike = defaults.ROBOT, settings: Mapping[str, Any] | 
         # Its gait holds the result of building it, which saves calibrating it again.
         return read_robot(bundled_folder(str(robot)) / "gait" / "robot")
     path = robot_file(robot)
-    return build_robot(path, read_overrides(path, settings or {}), defaults.ENGINE)
+    return build_robot(path, read_overrides(path, settings or {}), defaults.ENGINE, finds_bullets_rate)
