@@ -72,15 +72,15 @@ class Scene:
                 client.camera.position = first.position
                 client.camera.look_at = first.look_at
 
-    def _keep_framed(self, client: viser.ClientHandle) -> None:
+    async def _keep_framed(self, client: viser.ClientHandle) -> None:
         """A picture that is narrower than it is high needs a wider view."""
 
-        def frame(camera: viser.CameraHandle) -> None:
+        async def frame(camera: viser.CameraHandle) -> None:  # in a thread, it could run after the page has gone
             wanted_rad = 2 * np.arctan(np.tan(FIELD_OF_VIEW_RAD / 2) / np.clip(camera.aspect, 0.1, 1.0))
             if abs(camera.fov - wanted_rad) > 0.01:
                 camera.fov = wanted_rad
 
-        frame(client.camera)
+        await frame(client.camera)
         client.camera.on_update(frame)
 
     def _in_view(self, points_m: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ RESUMED = [
 def test_the_default_agent_learns_to_walk_from_scratch(walker):
     gait = walker.evaluate()
     assert gait.walks and gait.speed_legs_s > 1
-    assert not quadruped.evaluate(walker.policy_at(walker.folder.snapshot_steps()[0])).walks
+    assert not quadruped.train(steps=1, seed=walker.config.seed).evaluate().walks
     assert quadruped.evaluate(quadruped.load(walker.path).policy) == gait
 
 
