@@ -92,6 +92,7 @@ def test_it_shows_the_robot_and_is_driven_paused_and_closed(page):
         wait_until(lambda: not velocities(page)[0].any())
         assert velocities(page)[1, 2] < -0.1
         page.evaluate(GAMEPAD)
+        wait_until(lambda: velocities(page)[0, 0] > 0)  # a slider that moves would close an open list
         choose(page, "Trained for", "1 minute")
         early = quadruped.load("crawler").policy_at(3000).limits
         wait_until(lambda: velocities(page).ravel() == pytest.approx([early.forward_m_s, *[0] * 5], abs=0.006))
