@@ -10,7 +10,7 @@ from quadruped.export.program import INSTEAD, Data
 from quadruped.export.source_text import Packed, c_table, is_table
 from quadruped.export.wiring import Wiring
 
-# What the sketch takes on an Uno beside its tables and texts, at most. Tests check these against the compiler.
+# What the sketch takes on an Uno beside its tables and texts, at most. Tests compile all but "feedback".
 CODE_BYTES = {"driven": 17_100, "feedback": 17_000, "actor": 12_200, "cycle": 10_200, "grid": 10_200}
 BUS_BYTES, IMU_BYTES, COUPLING_BYTES, SERVO_BYTES = 1_600, 2_600, 400, 20
 BASE_RAM_BYTES, BUS_RAM_BYTES, JOINT_RAM_BYTES, UNIT_RAM_BYTES = 850, 300, 40, 12

@@ -64,8 +64,9 @@ def test_the_search_cools_a_poor_slow_gait(monkeypatch):
 
 
 def test_top_speed_caps_it_and_the_verdict_names_the_heat(cli):
-    out = cli("train", "--from", "strider", "--engine", "mujoco", "--steps", 1, "--set", "agent.top_speed=0.1")
-    gait = cli.json("evaluate", "runs/strider-cpg-seed0", "--drive", 0.5, 0, 0)
+    capped = ("--set", "agent.top_speed=0.1", "--out", "run")
+    out = cli("train", "--from", "strider", "--engine", "mujoco", "--steps", 1, *capped)
+    gait = cli.json("evaluate", "run", "--drive", 0.5, 0, 0)
     assert gait["limits"]["forward_m_s"] == gait["limits"]["backward_m_s"] == 0.1
     assert gait["forward_m_s"] == pytest.approx(0.1, abs=0.012) and gait["cadence_hz"] < 1.5
     assert f"hottest servo is {gait['hottest_servo']}, with a heat of {gait['heat']:.2f} walking" in out
